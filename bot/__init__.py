@@ -1,0 +1,1 @@
+"""What GitHub and people call: the webhook, the pages and the command line."""

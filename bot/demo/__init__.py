@@ -1,0 +1,1 @@
+"""The sandbox GitHub and the demo that runs on it."""

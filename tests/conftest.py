@@ -1,0 +1,17 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_environment(monkeypatch, tmp_path_factory):
+    """No test sees the developer's settings, token or data, or reaches a GitHub beyond loopback."""
+    for name in list(os.environ):
+        if name.startswith(("TRACEBRIDGE_", "GITHUB_", "GH_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("TRACEBRIDGE_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+    monkeypatch.setenv("TRACEBRIDGE_GITHUB_API_URL", "http://127.0.0.1:9")

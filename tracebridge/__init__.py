@@ -1,0 +1,1 @@
+"""The library: finds the issue that a commit or pull request belongs to."""

@@ -1,0 +1,1 @@
+"""Corpora, replay, metrics and training."""

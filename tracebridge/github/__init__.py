@@ -1,0 +1,1 @@
+"""The one adapter to GitHub. It returns our own records."""

@@ -1,0 +1,1 @@
+"""Scoring a change against the issues that were open at its time."""

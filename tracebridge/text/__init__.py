@@ -1,0 +1,1 @@
+"""Cleaning, tokens, language detection, translation and word vectors."""

@@ -1,0 +1,1 @@
+"""Background jobs: each reads current state, decides, and applies the result idempotently."""
