@@ -1,0 +1,1 @@
+"""A repository's past, read from git, from exported issue files or from GitHub."""

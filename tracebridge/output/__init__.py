@@ -1,0 +1,1 @@
+"""Writing people's text into terminals, spreadsheets and pages so that it stays text."""
