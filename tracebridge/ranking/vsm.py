@@ -1,0 +1,82 @@
+"""The vector space model: the cosine of sublinear TF-IDF vectors over all of the text."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+import numpy as np
+
+from tracebridge.diffs import readable_files
+from tracebridge.ranking.answers import make_answer
+from tracebridge.ranking.index import MAX_TEXT_CHARACTERS, Index
+from tracebridge.ranking.terms import Bags, row_norms
+from tracebridge.records import Answer, Change, Issue, Reason
+from tracebridge.text.analyzer import Analyzer
+from tracebridge.text.segments import visible
+
+THRESHOLD = 0.3
+SHOWN_WORDS = 5
+
+
+class VectorSpaceRanker(Index):
+    def __init__(self, analyzer: Analyzer, *, translate: bool = False) -> None:
+        super().__init__()
+        self._analyzer = analyzer
+        self._translate = translate
+
+    def issue_fields(self, issue: Issue) -> list[list[str]]:
+        return [self._terms(_prose(issue), issue.translation)]
+
+    def earlier_change_fields(self, change: Change) -> list[list[str]]:
+        return [self._terms(_prose(change), "")]
+
+    def rank(
+        self,
+        change: Change,
+        at: datetime | None,
+        *,
+        top: int = 3,
+        also_open: Collection[int] = (),
+        exclude: Collection[int] = (),
+        confidence: float | None = None,
+        explain: bool = True,
+    ) -> Answer:
+        snapshot = self.snapshot(change, at, also_open, exclude)
+        if snapshot is None:
+            return Answer()
+        prose = "\n".join([_prose(change), change.branch, *change.commit_messages])
+        code = "\n".join(f"{file.path}\n{file.text}" for file in readable_files(change.files))
+        terms = self._terms(prose, change.translation) + self._terms(code, "", code=True)
+        query = Bags([terms], self.vocabulary, query=True)
+
+        texts = snapshot.issues + len(snapshot.changes)
+        idf = np.log((texts + 1) / (snapshot.in_issues + snapshot.in_changes + 0.5))
+        ours = query.frequencies * idf[query.ids]
+        weights = np.zeros_like(idf)
+        weights[query.ids] = ours * idf[query.ids]
+        lengths = row_norms(snapshot.matrix, idf) * np.linalg.norm(ours)
+        scores = snapshot.matrix @ weights / np.maximum(lengths, 1e-9)
+
+        def shared_words(position: int) -> tuple[Reason, ...]:
+            entry = snapshot.entries[position]
+            shares = dict(zip(entry.bags.ids, entry.bags.frequencies * weights[entry.bags.ids], strict=True))
+            # A word that only translation supplies is shown as the other side writes it.
+            written = self._analyzer.written_forms(f"{_prose(entry.issue)}\n{prose}\n{code}")
+            found = zip(self.vocabulary.find(written), written.values(), strict=True)
+            words = sorted((-shares[term], word) for term, word in found if shares.get(term))
+            return (Reason("words", tuple(word for _, word in words[:SHOWN_WORDS])),) if words else ()
+
+        return make_answer(
+            snapshot.numbers,
+            scores.astype(float).round(6),
+            top=top,
+            threshold=THRESHOLD if confidence is None else confidence,
+            reasons=shared_words if explain else None,
+        )
+
+    def _terms(self, text: str, given: str, *, code: bool = False) -> list[str]:
+        terms = self._analyzer.terms(text)
+        return terms + self._analyzer.translate(text, given, code=code).terms if self._translate else terms
+
+
+def _prose(record: Issue | Change) -> str:
+    return f"{record.title}\n\n{visible(record.body)}"[:MAX_TEXT_CHARACTERS]
