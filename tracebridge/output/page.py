@@ -28,7 +28,7 @@ class Cell:
 
 
 def render_page(package: str, template: str, **context: object) -> str:
-    """Render `template` from the package's templates folder. It may extend page.html and import table.html."""
+    """Render one of the package's templates, which may extend page.html and import table.html."""
     script = (files(__package__) / "templates" / "table.js").read_text(encoding="utf-8")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return _environment(package).get_template(template).render(script=script, script_hash=digest, **context)
