@@ -99,7 +99,9 @@ def register(owner: str) -> ResponseReturnValue:
     github.hooks.send([Event("ping", {"zen": "Sand is patient.", "hook_id": github.app.id}, None)])
     code = secrets.token_hex()
     github.manifest_codes[code] = github.app
-    return _back_to(manifest.get("redirect_url", manifest["url"]), code=code, state=request.args.get("state"))
+    return _back_to(
+        manifest.get("redirect_url") or manifest["url"], code=code, state=request.args.get("state")
+    )
 
 
 @routes.route("/apps/<slug>", methods=["GET", "POST"])
