@@ -7,24 +7,51 @@ import atexit
 import hashlib
 import os
 import shutil
+import sqlite3
 import tempfile
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Collection, Iterable
+from contextlib import closing
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_cache_path
 
 
 def derived(name: str, sources: Iterable[Path], build: Callable[[Path], None]) -> Path:
-    """The file that `build` writes, built again only when one of its sources has changed."""
+    """The file or folder that `build` writes, built again only when one of its sources has changed."""
     stamps = [(source.name, source.stat().st_size, _head(source)) for source in sources]
     path = _folder() / f"{hashlib.sha256(repr(stamps).encode()).hexdigest()[:16]}-{name}"
     if not path.exists():
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
             draft = Path(scratch, name)
             build(draft)
-            draft.replace(path)
+            # Another process may have been first, and a folder cannot be replaced.
+            if not path.exists():
+                draft.replace(path)
     return path
+
+
+class Table:
+    """Values by word, in a file that opens at once however large it is."""
+
+    def __init__(self, path: Path) -> None:
+        uri = f"{path.absolute().as_uri()}?immutable=1"
+        self._connection = sqlite3.connect(uri, uri=True, check_same_thread=False)
+        self._lock = threading.Lock()
+
+    @staticmethod
+    def write(path: Path, rows: Iterable[tuple[str, Any]]) -> None:
+        """Of two rows for one word, the first stays."""
+        with closing(sqlite3.connect(path)) as connection, connection:
+            connection.execute("CREATE TABLE entries (word TEXT PRIMARY KEY, value) WITHOUT ROWID")
+            connection.executemany("INSERT OR IGNORE INTO entries VALUES (?, ?)", rows)
+
+    def get(self, words: Collection[str]) -> dict[str, Any]:
+        query = f"SELECT word, value FROM entries WHERE word IN ({','.join('?' * len(words))})"
+        with self._lock:
+            return dict(self._connection.execute(query, tuple(words)))
 
 
 def _head(source: Path) -> str:
@@ -36,7 +63,8 @@ def _head(source: Path) -> str:
 @cache
 def _folder() -> Path:
     try:
-        folder = user_cache_path("tracebridge", ensure_exists=True)
+        folder = user_cache_path("tracebridge")
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):
             return folder
     except OSError:

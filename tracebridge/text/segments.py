@@ -37,13 +37,17 @@ _CODE = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _MARKER = re.compile(r"\s*+(?:(?:[-*+]|\d{1,3}[.)]|#{1,6}|\[[ xX]\])\s++|>\s*+)*+")
-_INLINE = re.compile(
+INLINE = re.compile(
     r"(?<!`)`{1,3}+(?P<code>[^`]{1,1000}+)`{1,3}"
     r"|(?:\]\()?(?P<url>https?://[!#-'*-;=?-Z\\^_a-z|~]++)\)?"
     r"|</?(?:a|b|br|code|details|div|em|h[1-6]|i|img|kbd|li|p|pre|span|strong|sub|summary|sup|t[dhr]|table|ul)"
     r"(?:\s[^<>]{0,1000}+)?/?>"
 )
-_SENTENCE_END = re.compile(r"(?<=[。！？])|(?<=[.!?])(?<!\b[a-zA-Z0-9]\.)\s+|\n")
+_STRING_OR_COMMENT = re.compile(
+    r"""(?:(?<!:)//++|/\*++|<!--|(?<!\S)(?:\#++|--\s|\*\s|\x22{3}))(.*)"""
+    r"""|"([^"]{0,1000}+)"|(?<!\w)'([^']{0,1000}+)[']"""
+)
+_SENTENCE_END = re.compile(rf"(?<=。)|(?<=[{CJK}][!?！？])(?![!?])|(?<=[.!?])(?<!\b[a-zA-Z0-9]\.)\s+|\n")
 _CJK = re.compile(f"[{CJK}]")
 _LETTER = re.compile(r"[^\W\d_]")
 
@@ -66,7 +70,7 @@ def segments(markdown: str) -> list[Segment]:
             continue
         if prose := without_inline(line).strip():
             found.append(Segment("prose", prose))
-        for match in _INLINE.finditer(line):
+        for match in INLINE.finditer(line):
             if match.lastgroup:
                 found.append(Segment("code" if match["code"] else "url", match[match.lastgroup]))
     return found
@@ -93,7 +97,15 @@ def lines(markdown: str) -> Iterator[Segment]:
 
 def without_inline(prose: str) -> str:
     """A line of prose without its code spans, URLs and HTML tags."""
-    return _INLINE.sub(" ", prose)
+    return INLINE.sub(" ", prose)
+
+
+def readable_in_code(line: str) -> list[str]:
+    """What a person reads in a line of code: its strings and its comment, or all of a line of text."""
+    found = [next(filter(None, groups), "") for groups in _STRING_OR_COMMENT.findall(line)]
+    if _looks_like_code(line) or _STRING_OR_COMMENT.match(line.lstrip()):
+        return [text.removesuffix("*/").removesuffix("-->") for text in found if text]
+    return [line]
 
 
 def sentences(prose: str) -> list[str]:

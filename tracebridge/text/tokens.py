@@ -24,6 +24,8 @@ _RUN = re.compile(
 )
 # Over a name's shape, in which A is a capital, a is any other letter and 0 is a digit.
 _PART = re.compile(r"A{2,}s(?![as])|A+(?![as])|A?[as]+|0+")
+_LETTERS = rf"(?:[^\W\d_{CJK}]|[{MARKS}])++"
+_PLAIN = re.compile(rf"""[(\[*_"'„“«¿¡]*+({_LETTERS}(?:[-'’]{_LETTERS})*+)[-)\]*_"'“”».,:;!?…।،؟]*+""")
 _HASH = re.compile(r"(?=[a-f]*[0-9])[0-9a-f]{7,}")
 _STEMMERS = ((re.compile("[äöüß]"), "german"), (re.compile("[а-я]"), "russian"))
 
@@ -50,6 +52,11 @@ def words(text: str) -> list[str]:
     return list(chain.from_iterable(map(_words.__getitem__, text.split())))
 
 
+def plain_words(text: str) -> list[str]:
+    """The words of a spaced language as written, stop words too, but nothing that looks like code."""
+    return list(chain.from_iterable(map(_plain.__getitem__, text.split())))
+
+
 def identifiers(text: str) -> list[str]:
     """Those of the text's terms that stand for a name of several parts, such as `getUser` or `max_len`."""
     return list(chain.from_iterable(map(_identifiers.__getitem__, text.split())))
@@ -66,9 +73,8 @@ def split_identifier(name: str) -> list[str]:
     return [part.lower() for part in _parts(name)]
 
 
-def stem(word: str) -> str:
-    """The stem of a lower-case word. Its letters choose the stemmer, so a word has one stem everywhere."""
-    language = "english"
+def stem(word: str, language: str = "english") -> str:
+    """The stem of a lower-case word. Letters that only one language has overrule `language`."""
     if not word.isascii():
         language = next((name for letters, name in _STEMMERS if letters.search(word)), language)
     # A stemmer must not be shared between threads.
@@ -147,7 +153,14 @@ def _read_chunk(chunk: str) -> tuple[Token, ...]:
     return tuple(token for match in _RUN.finditer(normalize(chunk)) for token in _runs[match[0]])
 
 
+def _read_plain(chunk: str) -> tuple[str, ...]:
+    match = _PLAIN.fullmatch(normalize(chunk))
+    # A capital after the first letter marks an identifier or an acronym.
+    return tuple(word for word in re.split("[-'’]", match[1]) if word[1:].islower()) if match else ()
+
+
 _per_thread = threading.local()
+_plain = Memo(_read_plain)
 _shape = Memo(_letter_shape)
 _runs = Memo(_read_run)
 _tokens = Memo(_read_chunk)

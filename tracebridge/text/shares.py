@@ -1,0 +1,44 @@
+"""How much of a repository's text is foreign, by language."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from tracebridge.text import detection, segments, tokens
+from tracebridge.text.scripts import CJK, HANGUL
+
+LANGUAGE_NAMES = dict(
+    pair.split(":")
+    for pair in ["af:Afrikaans", "ar:Arabic", "bn:Bengali", "ca:Catalan", "cs:Czech", "cy:Welsh", "da:Danish", "de:German", "el:Greek", "es:Spanish", "et:Estonian", "fi:Finnish", "fr:French", "he:Hebrew", "hi:Hindi", "hr:Croatian", "hu:Hungarian", "id:Indonesian", "it:Italian", "ja:Japanese", "ko:Korean", "lt:Lithuanian", "lv:Latvian", "nl:Dutch", "no:Norwegian", "pl:Polish", "pt:Portuguese", "ro:Romanian", "ru:Russian", "sk:Slovak", "sl:Slovene", "so:Somali", "sq:Albanian", "sv:Swedish", "sw:Swahili", "ta:Tamil", "th:Thai", "tl:Tagalog", "tr:Turkish", "vi:Vietnamese", "zh:Chinese"]
+)
+
+_CJK = re.compile(f"(?P<ko>[{HANGUL}])|[{CJK}]")
+
+
+@dataclass(frozen=True, slots=True)
+class Shares:
+    """How many terms there are in all, and how many in each foreign language, by its code."""
+
+    terms: int
+    foreign: dict[str, int]
+
+    def fractions(self) -> dict[str, float]:
+        """Largest first."""
+        return {code: count / self.terms for code, count in Counter(self.foreign).most_common()}
+
+
+def language_shares(texts: Iterable[str]) -> Shares:
+    """Counts running words. An English word or an identifier in a foreign sentence is not foreign."""
+    total = 0
+    foreign: Counter[str] = Counter()
+    for text in map(segments.visible, texts):
+        words = tokens.words(text)
+        total += len(words)
+        if not text.isascii():
+            han = detection.han_language(tokens.normalize(text)) or "zh"
+            foreign.update(match.lastgroup or han for match in map(_CJK.match, words) if match)
+        for sentence, language in detection.foreign_sentences(text, spaced_only=True):
+            plain = (word for word in tokens.plain_words(sentence) if not detection.is_english(word))
+            foreign[language] += len(tokens.words(" ".join(plain)))
+    return Shares(total, dict(+foreign))
