@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 from wsgiref.types import StartResponse, WSGIEnvironment
 
-from flask import Response
+from flask import Blueprint, Response
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 from bot.demo.sandbox.accounts import ACTIONS, App, Token
@@ -38,6 +38,7 @@ class Sandbox(World):
         self.observers: list[Callable[[Exchange, Response], None]] = []
         self.manifest_codes: dict[str, App] = {}
         self.grants: dict[str, Grant] = {}
+        self.more_pages: Blueprint | None = None
         self.stopping = threading.Event()
         self._server = make_server(
             "127.0.0.1", port, self._serve, threaded=True, request_handler=self._handler()
@@ -134,7 +135,7 @@ class Sandbox(World):
 
     def _serve(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         environ[SANDBOX_KEY] = self
-        return site(self.api_prefix)(environ, start_response)
+        return site(self.api_prefix, self.more_pages)(environ, start_response)
 
     def _handler(self) -> type[WSGIRequestHandler]:
         clock = self.clock

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from flask import Flask, request
+from flask import Blueprint, Flask, request
 from flask.json.provider import DefaultJSONProvider
 from flask.typing import ResponseReturnValue
 
@@ -22,7 +22,7 @@ class _Site(Flask):
     json_provider_class = _UnsortedJson
 
     def dispatch_request(self) -> ResponseReturnValue:
-        if request.blueprint in (pages.routes.name, git_http.routes.name) or request.path == "/favicon.ico":
+        if request.blueprint and not request.blueprint.startswith("api_"):
             return super().dispatch_request()
         endpoint: Any = self.view_functions[request.endpoint] if request.endpoint else _unknown
         return gate.serve(endpoint, dict(request.view_args or {}))
@@ -33,13 +33,15 @@ def _unknown() -> None:
 
 
 @cache
-def site(api_prefix: str) -> Flask:
+def site(api_prefix: str, more_pages: Blueprint | None) -> Flask:
     app = _Site(__name__, static_folder=None)
-    app.register_blueprint(apps.routes, url_prefix=api_prefix)
-    app.register_blueprint(graphql.routes, url_prefix=api_prefix.removesuffix("/v3"))
+    app.register_blueprint(apps.routes, name="api_apps", url_prefix=api_prefix)
+    app.register_blueprint(graphql.routes, name="api_graphql", url_prefix=api_prefix.removesuffix("/v3"))
     for routes in (checks.routes, code.routes, issues.routes, pulls.routes):
         for form, path in REPOSITORY_PATHS.items():
-            app.register_blueprint(routes, name=f"{routes.name}_by_{form}", url_prefix=api_prefix + path)
+            app.register_blueprint(routes, name=f"api_{routes.name}_by_{form}", url_prefix=api_prefix + path)
     app.register_blueprint(pages.routes)
     app.register_blueprint(git_http.routes)
+    if more_pages:
+        app.register_blueprint(more_pages)
     return app
