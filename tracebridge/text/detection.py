@@ -99,6 +99,11 @@ def is_english(word: str) -> bool:
     return _cues[word] in ("english", "english grammar")
 
 
+def may_be_english(word: str) -> bool:
+    """Also true of jargon and names, which no word list holds."""
+    return word.isascii() and _cues[word] not in ("german", "other")
+
+
 def _latin_language(sentence: str) -> str | None:
     words = tokens.plain_words(sentence)
     cues = Counter(map(_cues.__getitem__, words))

@@ -8,10 +8,14 @@ from dataclasses import dataclass
 from tracebridge.text import detection, segments, tokens
 from tracebridge.text.scripts import CJK, HANGUL
 
-LANGUAGE_NAMES = dict(
-    pair.split(":")
-    for pair in ["af:Afrikaans", "ar:Arabic", "bn:Bengali", "ca:Catalan", "cs:Czech", "cy:Welsh", "da:Danish", "de:German", "el:Greek", "es:Spanish", "et:Estonian", "fi:Finnish", "fr:French", "he:Hebrew", "hi:Hindi", "hr:Croatian", "hu:Hungarian", "id:Indonesian", "it:Italian", "ja:Japanese", "ko:Korean", "lt:Lithuanian", "lv:Latvian", "nl:Dutch", "no:Norwegian", "pl:Polish", "pt:Portuguese", "ro:Romanian", "ru:Russian", "sk:Slovak", "sl:Slovene", "so:Somali", "sq:Albanian", "sv:Swedish", "sw:Swahili", "ta:Tamil", "th:Thai", "tl:Tagalog", "tr:Turkish", "vi:Vietnamese", "zh:Chinese"]
-)
+_NAMES = """
+    af:Afrikaans ar:Arabic bn:Bengali ca:Catalan cs:Czech cy:Welsh da:Danish de:German el:Greek es:Spanish
+    et:Estonian fi:Finnish fr:French he:Hebrew hi:Hindi hr:Croatian hu:Hungarian id:Indonesian it:Italian
+    ja:Japanese ko:Korean lt:Lithuanian lv:Latvian nl:Dutch no:Norwegian pl:Polish pt:Portuguese ro:Romanian
+    ru:Russian sk:Slovak sl:Slovene so:Somali sq:Albanian sv:Swedish sw:Swahili ta:Tamil th:Thai tl:Tagalog
+    tr:Turkish vi:Vietnamese zh:Chinese
+"""
+LANGUAGE_NAMES = {pair[:2]: pair[3:] for pair in _NAMES.split()}
 
 _CJK = re.compile(f"(?P<ko>[{HANGUL}])|[{CJK}]")
 
@@ -42,3 +46,15 @@ def language_shares(texts: Iterable[str]) -> Shares:
             plain = (word for word in tokens.plain_words(sentence) if not detection.is_english(word))
             foreign[language] += len(tokens.words(" ".join(plain)))
     return Shares(total, dict(+foreign))
+
+
+def main_language(title: str, body: str = "") -> str:
+    """That of a foreign title, or of foreign sentences that hold a third of the words of prose; else en."""
+    prose = [line for kind, line in segments.lines(body) if kind == "prose"]
+    for text in (title, segments.without_inline("\n".join([title, *prose]))):
+        sizes: Counter[str] = Counter()
+        for sentence, language in detection.foreign_sentences(text):
+            sizes[language] += len(tokens.words(sentence))
+        if sizes and 3 * sizes.total() >= len(tokens.words(text)):
+            return sizes.most_common(1)[0][0]
+    return "en"

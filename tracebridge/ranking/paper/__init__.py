@@ -1,0 +1,29 @@
+"""The methods of Liu, Lin and Cleland-Huang, "Traceability Support for Multi-Lingual Software Projects"."""
+
+from tracebridge.errors import TracebridgeError
+from tracebridge.ranking.paper.documents import Reader
+from tracebridge.ranking.paper.gvsm import GeneralisedRanker
+from tracebridge.ranking.paper.topic_models import fit_lda, fit_lsi
+from tracebridge.ranking.paper.topics import TopicRanker
+from tracebridge.ranking.ranker import Ranker
+from tracebridge.text.analyzer import Analyzer
+
+DEFAULT_TOPICS = {"lsi": 200, "lda": 50}
+# The similarity that a suggestion needs. docs/methods.md gives the precision at each.
+THRESHOLDS = {"lsi": 0.7, "lda": 0.95, "weg": 0.5, "clg": 0.5}
+
+
+def make_paper_ranker(
+    name: str, analyzer: Analyzer, *, seed: int = 0, distance: str = "cosine", topics: int | None = None
+) -> Ranker:
+    """`name` is lsi, lda, weg or clg, with -tr to add the translation of what is foreign."""
+    model = name.removesuffix("-tr")
+    reader = Reader(analyzer, translate=model != name)
+    if model in DEFAULT_TOPICS:
+        fit = fit_lsi if model == "lsi" else fit_lda
+        count = topics or DEFAULT_TOPICS[model]
+        return TopicRanker(reader, lambda texts: fit(texts, count, seed), distance, THRESHOLDS[model])
+    if analyzer.vectors is None:
+        cause = " ".join(analyzer.missing) or "They are switched off: set --vectors or TRACEBRIDGE_VECTORS."
+        raise TracebridgeError(f"The method {name} needs word vectors. {cause}")
+    return GeneralisedRanker(reader, analyzer.vectors, model == "weg", THRESHOLDS[model])
