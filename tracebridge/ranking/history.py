@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left, insort
+from collections.abc import Iterable
 from dataclasses import replace
 
 from tracebridge.diffs import readable_files
@@ -33,10 +34,9 @@ class History:
         """The last `count` changes before that time, oldest first, except the one with the id `but`."""
         return self._last(self._order, before, count, but)
 
-    def linked(self, issue: int, before: float, count: int, but: str) -> list[Change]:
-        """The same among the changes linked to the issue."""
-        entries = self._links.get(issue)
-        return self._last(entries, before, count, but) if entries else []
+    def linked(self, issues: Iterable[int], before: float, count: int, but: str) -> dict[int, list[Change]]:
+        """The same among the changes linked to each of those issues that has any."""
+        return {n: self._last(self._links[n], before, count, but) for n in self._links.keys() & issues}
 
     def _last(self, entries: list[tuple[float, str]], before: float, count: int, but: str) -> list[Change]:
         end = bisect_left(entries, (before, ""))

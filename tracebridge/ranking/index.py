@@ -6,7 +6,7 @@ changes. So closed history costs next to nothing, and putting an issue in is no 
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -20,8 +20,13 @@ from tracebridge.records import Change, Issue
 # Enough to tell a repository's everyday words and templates from its rare ones, however few issues are open.
 RECENT_ISSUES = 200
 RECENT_CHANGES = 200
-# A title or body is read up to here; GitHub allows 65,536 characters, mostly used for logs.
-MAX_TEXT_CHARACTERS = 20_000
+# An issue's latest comments and links are read.
+MAX_COMMENTS = 30
+MAX_LINKS = 10
+# Terms of texts that are no longer read are swept out once they outnumber the rest, and this.
+SWEEP_FROM_TERMS = 40_000
+
+_NO_LINKS: list[Change] = []
 
 
 @dataclass(slots=True, eq=False)
@@ -29,6 +34,7 @@ class Entry:
     """An issue as it stood from `since` up to `until`, when it got its next comment."""
 
     issue: Issue
+    links: list[Change]
     bags: Bags
     since: float
     until: float
@@ -36,7 +42,7 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:
-    """The candidates at one moment. While they stay the same, `entries` and `matrix` are the same objects."""
+    """The candidates at one moment, with a row in `matrix` for each field of each."""
 
     numbers: Numbers
     entries: list[Entry]
@@ -46,13 +52,18 @@ class Snapshot:
     in_changes: Floats
     issues: int
     changes: list[Change]
+    change_bags: list[Bags]
 
 
 class Index(ABC):
-    def __init__(self) -> None:
+    """With `hindsight`, issues are read with the comments and links that they got later, too."""
+
+    def __init__(self, *, hindsight: bool = False) -> None:
+        self.hindsight = hindsight
         self.timeline = Timeline()
         self.history = History()
         self.vocabulary = Vocabulary()
+        self._sweep_at = SWEEP_FROM_TERMS
         self._entries: dict[int, Entry] = {}
         self._change_bags: dict[str, Bags] = {}
         self._issue_counts = DocumentCounts()
@@ -61,11 +72,11 @@ class Index(ABC):
         self._matrix = csr_array((0, 0))
 
     @abstractmethod
-    def issue_fields(self, issue: Issue) -> Sequence[Iterable[str]]:
+    def issue_fields(self, issue: Issue, links: list[Change]) -> Sequence[Iterable[Hashable]]:
         """The terms of each of the issue's fields."""
 
     @abstractmethod
-    def earlier_change_fields(self, change: Change) -> Sequence[Iterable[str]]:
+    def earlier_change_fields(self, change: Change) -> Sequence[Iterable[Hashable]]:
         """The terms that an earlier change adds to the statistics."""
 
     def put_issue(self, issue: Issue) -> None:
@@ -87,42 +98,54 @@ class Index(ABC):
         numbers = self.timeline.candidates(at, also_open, exclude)
         if not len(numbers):
             return None
-        self._read_issues({*numbers.tolist(), *self.timeline.newest(at, RECENT_ISSUES).tolist()}, at)
-        changes = self.history.latest(seconds(at, math.inf), RECENT_CHANGES, change.id)
+        wanted = {*numbers.tolist(), *self.timeline.newest(at, RECENT_ISSUES).tolist()}
+        self._read_issues(wanted, None if self.hindsight else at, change.id)
+        # A pull request that is looked at again keeps the company that it had when it was opened.
+        before = min(seconds(at, math.inf), seconds(change.created_at, math.inf))
+        changes = self.history.latest(before, RECENT_CHANGES, change.id)
         self._read_changes(changes)
+        issue_bags, change_bags = (
+            [entry.bags for entry in self._entries.values()],
+            [*self._change_bags.values()],
+        )
+        if len(self.vocabulary) > self._sweep_at:
+            self._sweep(issue_bags + change_bags)
         terms = len(self.vocabulary)
         entries = list(map(self._entries.__getitem__, numbers.tolist()))
         if entries != self._candidates:
             self._candidates, self._matrix = entries, stack([entry.bags for entry in entries], terms)
         elif self._matrix.shape[1] != terms:
             self._matrix.resize(self._matrix.shape[0], terms)
+        in_issues = self._issue_counts.move_to(set(issue_bags), terms)
+        in_changes = self._change_counts.move_to(set(change_bags), terms)
         return Snapshot(
-            numbers,
-            self._candidates,
-            self._matrix,
-            self._issue_counts.move_to({entry.bags for entry in self._entries.values()}, terms),
-            self._change_counts.move_to(set(self._change_bags.values()), terms),
-            len(self._entries),
-            changes,
+            numbers, entries, self._matrix, in_issues, in_changes, len(issue_bags), changes, change_bags
         )
 
-    def _read_issues(self, numbers: set[int], at: datetime | None) -> None:
+    def _read_issues(self, numbers: set[int], at: datetime | None, but: str) -> None:
         now = seconds(at, math.inf)
+        links = self.history.linked(numbers, now, MAX_LINKS, but)
         kept = {
             number: entry
             for number, entry in self._entries.items()
-            if number in numbers and entry.since <= now and (now < entry.until or entry.until == math.inf)
+            if number in numbers
+            and entry.since <= now
+            and (now < entry.until or entry.until == math.inf)
+            and entry.links == links.get(number, _NO_LINKS)
         }
-        self._entries = kept | {number: self._entry(number, at) for number in numbers - kept.keys()}
+        for number in numbers - kept.keys():
+            kept[number] = self._entry(self.timeline.issues[number], links.get(number, _NO_LINKS), at)
+        self._entries = kept
 
-    def _entry(self, number: int, at: datetime | None) -> Entry:
-        issue, now = self.timeline.issues[number], seconds(at, math.inf)
+    def _entry(self, issue: Issue, links: list[Change], at: datetime | None) -> Entry:
+        now = seconds(at, math.inf)
         times = [seconds(comment.created_at, -math.inf) for comment in issue.comments]
         since = max((time for time in times if time <= now), default=-math.inf)
         until = min((time for time in times if time > now), default=math.inf)
-        if until < math.inf:
-            issue = replace(issue, comments=comments_until(issue, at))
-        return Entry(issue, Bags(self.issue_fields(issue), self.vocabulary), since, until)
+        if times:
+            comments = sorted(comments_until(issue, at), key=lambda c: seconds(c.created_at, -math.inf))
+            issue = replace(issue, comments=tuple(comments[-MAX_COMMENTS:]))
+        return Entry(issue, links, Bags(self.issue_fields(issue, links), self.vocabulary), since, until)
 
     def _read_changes(self, changes: list[Change]) -> None:
         known = self._change_bags
@@ -130,3 +153,9 @@ class Index(ABC):
             change.id: known.get(change.id) or Bags(self.earlier_change_fields(change), self.vocabulary)
             for change in changes
         }
+
+    def _sweep(self, in_use: list[Bags]) -> None:
+        """Keep the vocabulary, and with it the cost of an answer, from growing with history."""
+        self.vocabulary.keep_only(in_use)
+        self._sweep_at = max(SWEEP_FROM_TERMS, 2 * len(self.vocabulary))
+        self._issue_counts, self._change_counts, self._candidates = DocumentCounts(), DocumentCounts(), []

@@ -1,8 +1,8 @@
 """Texts as arrays of numbered terms, and how many texts hold each term."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import chain, count, repeat
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import chain, compress, count, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,16 +17,28 @@ UNKNOWN = 0
 
 class Vocabulary:
     def __init__(self) -> None:
-        self._ids: defaultdict[str, int] = defaultdict(count(UNKNOWN + 1).__next__)
+        self._ids: defaultdict[Hashable, int] = defaultdict(count(UNKNOWN + 1).__next__)
 
     def __len__(self) -> int:
         return len(self._ids) + 1
 
-    def add(self, terms: Iterable[str]) -> Ids:
+    def add(self, terms: Iterable[Hashable]) -> Ids:
         return np.fromiter(map(self._ids.__getitem__, terms), np.int32)
 
-    def find(self, terms: Iterable[str]) -> Ids:
+    def find(self, terms: Iterable[Hashable]) -> Ids:
         return np.fromiter(map(self._ids.get, terms, repeat(UNKNOWN)), np.int32)
+
+    def keep_only(self, texts: Sequence["Bags"]) -> None:
+        """Forget the terms that none of these texts holds, and renumber the rest, in the texts too."""
+        used = np.zeros(len(self), bool)
+        for text in texts:
+            used[text.ids] = True
+        renumbered = used.cumsum(dtype=np.int32)
+        for text in texts:
+            text.ids = renumbered[text.ids]
+        # Ids were given out in order, so the dictionary's order is that of the ids.
+        ids = count(UNKNOWN + 1)
+        self._ids = defaultdict(ids.__next__, zip(compress(self._ids, used[1:].tolist()), ids, strict=False))
 
 
 class Bags:
@@ -38,7 +50,7 @@ class Bags:
     __slots__ = ("frequencies", "ids", "sizes")
 
     def __init__(
-        self, fields: Sequence[Iterable[str]], vocabulary: Vocabulary, *, query: bool = False
+        self, fields: Sequence[Iterable[Hashable]], vocabulary: Vocabulary, *, query: bool = False
     ) -> None:
         counts = [Counter(field) for field in fields]
         terms = chain.from_iterable(counts)

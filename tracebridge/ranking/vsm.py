@@ -7,11 +7,11 @@ import numpy as np
 
 from tracebridge.diffs import readable_files
 from tracebridge.ranking.answers import make_answer
-from tracebridge.ranking.index import MAX_TEXT_CHARACTERS, Index
+from tracebridge.ranking.index import Index
+from tracebridge.ranking.reading import body_of, change_body, title_of
 from tracebridge.ranking.terms import Bags, row_norms
 from tracebridge.records import Answer, Change, Issue, Reason
 from tracebridge.text.analyzer import Analyzer
-from tracebridge.text.segments import visible
 
 THRESHOLD = 0.3
 SHOWN_WORDS = 5
@@ -23,7 +23,7 @@ class VectorSpaceRanker(Index):
         self._analyzer = analyzer
         self._translate = translate
 
-    def issue_fields(self, issue: Issue) -> list[list[str]]:
+    def issue_fields(self, issue: Issue, links: list[Change]) -> list[list[str]]:
         return [self._terms(_prose(issue), issue.translation)]
 
     def earlier_change_fields(self, change: Change) -> list[list[str]]:
@@ -43,7 +43,7 @@ class VectorSpaceRanker(Index):
         snapshot = self.snapshot(change, at, also_open, exclude)
         if snapshot is None:
             return Answer()
-        prose = "\n".join([_prose(change), change.branch, *change.commit_messages])
+        prose = f"{title_of(change)}\n{change_body(change)}"
         code = "\n".join(f"{file.path}\n{file.text}" for file in readable_files(change.files))
         terms = self._terms(prose, change.translation) + self._terms(code, "", code=True)
         query = Bags([terms], self.vocabulary, query=True)
@@ -79,4 +79,4 @@ class VectorSpaceRanker(Index):
 
 
 def _prose(record: Issue | Change) -> str:
-    return f"{record.title}\n\n{visible(record.body)}"[:MAX_TEXT_CHARACTERS]
+    return f"{title_of(record)}\n{body_of(record)}"
