@@ -10,7 +10,7 @@ log = logging.getLogger(__name__)
 
 
 def prefetch(analyzer: Analyzer, *records: Iterable[Issue | Change]) -> None:
-    """Titles first, should the budget run out. Diffs, and records with their own translation, are not sent."""
+    """Titles first, should the budget run out. Diffs and records with a translation are not sent."""
     if not analyzer.service:
         return
     wanted = [record for group in records for record in group if not record.translation]

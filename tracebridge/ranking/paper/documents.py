@@ -4,11 +4,10 @@ from collections import Counter
 from typing import NamedTuple
 
 from tracebridge.diffs import readable_files
-from tracebridge.ranking.index import MAX_TEXT_CHARACTERS
+from tracebridge.ranking.reading import body_of, change_body, title_of
 from tracebridge.records import Change, Issue, Reason
 from tracebridge.text.analyzer import Analyzer
 from tracebridge.text.glossary import Gloss
-from tracebridge.text.segments import visible
 
 SHOWN_WORDS = 5
 
@@ -21,11 +20,10 @@ class Document(NamedTuple):
 
 
 def document(record: Issue | Change) -> Document:
-    prose = f"{record.title}\n\n{visible(record.body)}"[:MAX_TEXT_CHARACTERS]
     if isinstance(record, Issue):
-        return Document(prose, "", record.translation)
+        return Document(f"{title_of(record)}\n{body_of(record)}", "", record.translation)
     code = "\n".join(f"{file.path}\n{file.text}" for file in readable_files(record.files))
-    return Document("\n".join([prose, record.branch, *record.commit_messages]), code, record.translation)
+    return Document(f"{title_of(record)}\n{change_body(record)}", code, record.translation)
 
 
 class Reader:

@@ -12,12 +12,15 @@ from itertools import compress
 import numpy as np
 
 from tracebridge.ranking.answers import make_answer
-from tracebridge.ranking.index import Index
+from tracebridge.ranking.index import Entry, Index, Snapshot
 from tracebridge.ranking.paper.documents import Reader, document
-from tracebridge.ranking.terms import Bags, Floats, Ids, row_norms
+from tracebridge.ranking.terms import Bags, Floats, Ids, row_norms, row_sums
 from tracebridge.records import Answer, Change, Issue
 from tracebridge.text.detection import may_be_english
 from tracebridge.text.vectors import Vectors
+
+# V starts afresh once it has this many rows, most of them for issues long closed.
+MOST_ROWS = 40_000
 
 
 class GeneralisedRanker(Index):
@@ -27,14 +30,15 @@ class GeneralisedRanker(Index):
         self._vectors = vectors
         self._english_only = english_only
         self._threshold = threshold
-        # V, as far as issues need it: the row of each term, by id, with row 0 for those without a vector.
-        self._table = np.zeros((1024, vectors.dimensions), np.float32)
-        self._used = 1
-        self._row_by_id = np.zeros(0, np.int32)
+        # V, as far as the open issues have needed it.
+        self._table = np.zeros((0, vectors.dimensions), np.float32)
+        self._rows: dict[str, int] = {}
+        self._entry_rows: dict[Entry, Ids] = {}
+        self._words: dict[int, list[str]] = {}
 
-    def issue_fields(self, issue: Issue) -> list[list[str]]:
+    def issue_fields(self, issue: Issue, links: list[Change]) -> list[list[str]]:
         words = self._reader.words(document(issue))
-        self._remember(list(dict.fromkeys(words)))
+        self._words[issue.number] = list(dict.fromkeys(words))
         return [words]
 
     def earlier_change_fields(self, change: Change) -> list[list[str]]:
@@ -62,12 +66,16 @@ class GeneralisedRanker(Index):
         weights = query.frequencies * idf[query.ids]
 
         vectors = self._lookup(list(Counter(words)))
-        # Gb: how much of each term the change holds, counting the words that are like it.
-        spread = (self._table[: self._used] @ (weights @ vectors))[self._rows_of(len(idf))]
-        alone = ~vectors.any(axis=1)
-        spread[query.ids[alone]] = weights[alone]
-        lengths = row_norms(snapshot.matrix, idf) * np.linalg.norm(weights)
-        scores = snapshot.matrix @ (idf * spread) / np.maximum(lengths, 1e-9)
+        rows, alone = self._rows_of(snapshot), ~vectors.any(axis=1)
+        # How much of each of the issues' terms the change holds: by likeness, or else literally.
+        alike = self._table[: len(self._rows)] @ (weights @ vectors)
+        literal = np.zeros_like(idf)
+        literal[query.ids[alone]] = weights[alone]
+        matrix = snapshot.matrix
+        products = row_sums(
+            matrix, matrix.data * idf[matrix.indices] * (alike[rows] + literal[matrix.indices])
+        )
+        scores = products / np.maximum(row_norms(matrix, idf) * np.linalg.norm(weights), 1e-9)
         return make_answer(
             snapshot.numbers,
             scores.astype(float).round(5),
@@ -85,19 +93,22 @@ class GeneralisedRanker(Index):
         vectors[wanted] = self._vectors.lookup(list(compress(words, wanted)))
         return vectors
 
-    def _remember(self, words: list[str]) -> None:
-        ids = self.vocabulary.add(words)
-        new = self._rows_of(len(self.vocabulary))[ids] == 0
-        vectors = self._lookup(list(compress(words, new)))
-        known = vectors.any(axis=1)
-        end = self._used + int(known.sum())
-        if end > len(self._table):
-            self._table = np.pad(self._table, ((0, end), (0, 0)))
-        self._table[self._used : end] = vectors[known]
-        self._row_by_id[ids[new][known]] = range(self._used, end)
-        self._used = end
+    def _rows_of(self, snapshot: Snapshot) -> Ids:
+        """The row of V for each value in the snapshot's matrix."""
+        if len(self._rows) > max(MOST_ROWS, snapshot.matrix.nnz):
+            self._rows, self._entry_rows = {}, {}
+        known = self._entry_rows
+        self._entry_rows = {
+            entry: known[entry] if entry in known else self._add_rows(entry) for entry in snapshot.entries
+        }
+        return np.concatenate(list(self._entry_rows.values()))
 
-    def _rows_of(self, terms: int) -> Ids:
-        if terms > len(self._row_by_id):
-            self._row_by_id = np.pad(self._row_by_id, (0, terms))
-        return self._row_by_id[:terms]
+    def _add_rows(self, entry: Entry) -> Ids:
+        words = self._words[entry.issue.number]
+        new = [word for word in words if word not in self._rows]
+        start, end = len(self._rows), len(self._rows) + len(new)
+        if end > len(self._table):
+            self._table = np.pad(self._table, ((0, end // 2 + len(new)), (0, 0)))
+        self._table[start:end] = self._lookup(new)
+        self._rows.update(zip(new, range(start, end), strict=True))
+        return np.fromiter(map(self._rows.__getitem__, words), np.int32)
