@@ -91,13 +91,14 @@ class Vectors:
 
     def prepare(self) -> None:
         """Derive now what the first word would otherwise wait for."""
-        _ = self._english
+        _ = self._english, self._common
 
     def _vector(self, word: str) -> Floats:
         rows = self._pieces(word).values()
         if self._vocabulary is not None and any(row >= self._vocabulary for row in rows):
             return np.zeros(self.dimensions, np.float32)
-        return unit(self._rows(rows).sum(axis=0))
+        vector = self._rows(rows).sum(axis=0)
+        return unit(vector - (self._common @ vector) @ self._common)
 
     def _rows(self, rows: Iterable[int]) -> Floats:
         return self._source.rows.read(rows) - self._source.centre
@@ -117,10 +118,30 @@ class Vectors:
         pieces = cheapest_split(start + word, {piece: float(costs[row]) for piece, row in rows.items()})
         return {piece: rows[piece] for piece in pieces if piece != WORD_START}
 
+    def _derived(self, name: str, build: Callable[[Path], None]) -> Path:
+        return derived(name, [self._source.rows.path, dictionaries.SOFTWARE_TERMS, Path(__file__)], build)
+
+    @cached_property
+    def _common(self) -> Floats:
+        """The directions that most words of a model share, which add up until all long texts look alike.
+
+        A file of word vectors is used as it is.
+        """
+        if self._source.costs is None:
+            return np.zeros((0, self.dimensions), np.float32)
+        return np.asarray(np.load(self._derived("common.npy", self._write_common)))
+
+    def _write_common(self, path: Path) -> None:
+        words = sorted(dictionaries.english_words())[::4]
+        for language in dictionaries.LANGUAGES:
+            for term, english in dictionaries.software_terms(language).items():
+                words += [term, english.split()[0]] if language == "de" else [term]
+        sample = unit(np.array([self._rows(self._pieces(word).values()).sum(axis=0) for word in words]))
+        np.save(path, np.linalg.eigh(sample.T @ sample)[1].T[::-1][: self.dimensions // 12])
+
     @cached_property
     def _english(self) -> tuple[list[str], Floats]:
-        sources = [self._source.rows.path, dictionaries.SOFTWARE_TERMS, Path(__file__)]
-        with np.load(derived("english.npz", sources, self._write_english)) as arrays:
+        with np.load(self._derived("english.npz", self._write_english)) as arrays:
             return arrays["words"].tolist(), arrays["matrix"]
 
     def _write_english(self, path: Path) -> None:
