@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple
 
 from tracebridge.text import dictionaries, segments, stopwords, tokens
-from tracebridge.text.lexicon import german_term
+from tracebridge.text.lexicon import LONGEST_PART, german_term, terms
 from tracebridge.text.memo import Memo
 from tracebridge.text.scripts import ACCENTED, ALPHABETS, HAN, HANGUL, HIRAGANA, KATAKANA
 
@@ -27,8 +27,13 @@ _ACCENTED = re.compile(f"[{ACCENTED}]")
 _GERMAN_FORM = re.compile(r"[äöüß]|...(?:ung(?:en)?|[hk]eit(?:en)?|(?:lich|isch|iert)(?:e[nrsm]?)?|ieren)$")
 _ALSO_FOREIGN = {"also", "am", "an", "as", "do", "in", "is", "me", "no", "on", "so", "to", "was", "will"}
 
-Cue = Literal["english grammar", "english", "unknown", "german", "maybe german", "other", "maybe other"]
-_WEIGHTS = {"german": 2, "other": 2, "maybe german": 1, "maybe other": 1}
+# German words that programmers write in English text.
+_JARGON = {"datum", "extern", "intern", "linker", "modul", "werkzeug"}
+
+Cue = Literal[
+    "english grammar", "english", "unknown", "german", "german term", "maybe german", "other", "maybe other"
+]
+_WEIGHTS = {"german": 2, "german term": 2, "other": 2, "maybe german": 1, "maybe other": 1}
 
 
 class Sentence(NamedTuple):
@@ -101,19 +106,20 @@ def is_english(word: str) -> bool:
 
 def may_be_english(word: str) -> bool:
     """Also true of jargon and names, which no word list holds."""
-    return word.isascii() and _cues[word] not in ("german", "other")
+    return word.isascii() and _cues[word] not in ("german", "german term", "other")
 
 
 def _latin_language(sentence: str) -> str | None:
-    words = tokens.plain_words(sentence)
+    words = list(dict.fromkeys(tokens.plain_words(sentence)))
     cues = Counter(map(_cues.__getitem__, words))
-    german = 2 * cues["german"] + cues["maybe german"]
     other = 2 * cues["other"] + cues["maybe other"]
     grammar = cues["english grammar"]
     english = grammar + cues["english"]
+    # One German noun makes "Export langsam" German, but not a sentence that is otherwise English.
+    german = 2 * cues["german"] + (2 if english < 3 else 1) * cues["german term"] + cues["maybe german"]
     if german + other < 2 + 2 * grammar or german + other < english / 2:
         return None
-    if german >= max(2, other) and (cues["german"] or german > english):
+    if german >= max(2, other) and (cues["german"] or cues["german term"] or german > english):
         return "de"
     if len(words) < 3 or english > len(words) * 0.6:
         return None
@@ -127,21 +133,32 @@ def _cue(written: str) -> Cue:
         (stopwords.AMBIGUOUS_LATIN, "maybe other"),
         (stopwords.GERMAN, "german"),
         (stopwords.OTHER_LATIN, "other"),
-        (_ALSO_FOREIGN, "english"),
+        (_ALSO_FOREIGN | _JARGON, "english"),
         (stopwords.ENGLISH, "english grammar"),
         (dictionaries.english_words(), "english"),
     )
     for words, cue in listed:
         if word in words:
             return cue
-    if len(word) >= 5 and german_term(word) and tokens.stem(word) not in dictionaries.english_words():
-        return "german"
+    if word.isascii() and tokens.stem(word) in dictionaries.english_stems():
+        return "english"
+    if len(word) >= 5 and (german_term(word) or _is_german_compound(word)):
+        return "german term"
     # With a capital, it may be a name: Jürgen, Samsung, André.
     if _GERMAN_FORM.search(word):
         return "german" if written.islower() or len(word) > 9 else "maybe german"
     if _ACCENTED.search(word):
         return "other" if written.islower() else "maybe other"
-    return "english" if tokens.stem(word) in dictionaries.english_words() else "unknown"
+    return "unknown"
+
+
+def _is_german_compound(word: str) -> bool:
+    for size in range(5, min(len(word) - 2, LONGEST_PART)):
+        for end, rest in ((word[:size], word[size:]), (word[-size:], word[:-size])):
+            # A short word may be there by chance, as autor is in autoreconf.
+            if end in terms("de") and _cues[end] == "german term" and (size > 5 or _cues[rest] != "unknown"):
+                return True
+    return False
 
 
 @lru_cache(maxsize=10_000)

@@ -3,13 +3,13 @@
 import re
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from tracebridge.text import cedict, stopwords
+from tracebridge.text import cedict, stopwords, tokens
 from tracebridge.text.derived import Table, derived
 from tracebridge.text.scripts import HAN, KATAKANA
 
@@ -38,8 +38,15 @@ def software_terms(language: str) -> dict[str, str]:
 @cache
 def english_words() -> frozenset[str]:
     """Ordinary English: the words that CC-CEDICT defines with, and the software terms."""
-    path = derived("english.txt", [cedict.source(), SOFTWARE_TERMS, Path(__file__)], _write_english)
-    return frozenset(path.read_text().split())
+    return _word_list("english.txt", _write_english)
+
+
+@cache
+def english_stems() -> frozenset[str]:
+    def write(path: Path) -> None:
+        path.write_text("\n".join({tokens.stem(word) for word in english_words()}))
+
+    return _word_list("stems.txt", write)
 
 
 @cache
@@ -61,7 +68,7 @@ def japanese() -> Table | None:
 
 def prepare() -> None:
     """Derive now what the first foreign word would otherwise wait for."""
-    english_words()
+    english_stems()
     chinese()
     japanese()
 
@@ -76,6 +83,12 @@ def jmdict_file() -> Path | None:
 def _software_rows() -> list[list[str]]:
     lines = SOFTWARE_TERMS.read_text(encoding="utf-8").splitlines()
     return [line.split("|") for line in lines if not line.startswith("#")]
+
+
+def _word_list(name: str, write: Callable[[Path], None]) -> frozenset[str]:
+    return frozenset(
+        derived(name, [cedict.source(), SOFTWARE_TERMS, Path(__file__)], write).read_text().split()
+    )
 
 
 def _write_english(path: Path) -> None:

@@ -45,7 +45,9 @@ def german_term(word: str) -> str:
         terms("de").get(word)
         or stems.get(tokens.stem(word, "german"))
         # The stemmer knows the endings of nouns, but not the t of speichert and speicherte.
-        or stems.get(tokens.stem(re.sub("(?<=.{4})(?:s|e?t(?:e[nrsm]?)?)$", "", word), "german"), "")
+        or stems.get(
+            tokens.stem(re.sub("(?<=.{4})(?:s|(?:(?<=[dt])e)?t(?:e[nrsm]?)?)$", "", word), "german"), ""
+        )
     )
 
 

@@ -61,6 +61,7 @@ class Vectors:
         self._load = load
         self._vocabulary = vocabulary
         self._vectors = Memo(self._vector, 30_000)
+        self._whole = Memo(lambda word: len(self._pieces(word)) == 1)
 
     @cached_property
     def _source(self) -> Source:
@@ -74,6 +75,10 @@ class Vectors:
         """A row of length 1 for each word, and of zeros for one that has no vector."""
         rows = list(map(self._vectors.__getitem__, words))
         return np.array(rows, np.float32).reshape(len(rows), self.dimensions)
+
+    def is_whole(self, word: str) -> bool:
+        """Whether the word has a vector of its own, rather than one put together from pieces."""
+        return self._whole[word]
 
     def nearest_english(self, word: str) -> str:
         """The English for a foreign word, or for each of its long pieces; empty if nothing is near."""

@@ -87,11 +87,16 @@ class GeneralisedRanker(Index):
         )
 
     def _lookup(self, words: list[str]) -> Floats:
-        # Numbers and identifiers are alike in spelling only: 2018 is no nearer to 2019 than to any word.
-        wanted = [word.isalpha() and (not self._english_only or may_be_english(word)) for word in words]
+        wanted = list(map(self._gets_vector, words))
         vectors = np.zeros((len(words), self._vectors.dimensions), np.float32)
         vectors[wanted] = self._vectors.lookup(list(compress(words, wanted)))
         return vectors
+
+    def _gets_vector(self, word: str) -> bool:
+        # The pieces of numbers, identifiers and jargon would make them alike by spelling, not by meaning.
+        if not word.isalpha() or (word.isascii() and not self._vectors.is_whole(word)):
+            return False
+        return may_be_english(word) or not self._english_only
 
     def _rows_of(self, snapshot: Snapshot) -> Ids:
         """The row of V for each value in the snapshot's matrix."""
