@@ -1,0 +1,1 @@
+"""The pages that people sign in to: repositories, audits, review and suggestions."""
