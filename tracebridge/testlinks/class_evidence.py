@@ -1,0 +1,265 @@
+"""The evidence that a test class or file is about a production file. None of it is the test's name."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from tracebridge.testlinks.conventions import module_name
+from tracebridge.testlinks.model import Evidence
+from tracebridge.testlinks.project import File, Scope
+from tracebridge.testlinks.similarity import Texts
+from tracebridge.testlinks.usage import Usages
+from tracebridge.text.tokens import terms
+
+# Candidates for one test: those that it uses most, and those nearest in wording.
+MOST_USED = 15
+MOST_SIMILAR = 4
+MOST_INHERITED = 50
+
+
+@dataclass(slots=True)
+class Contact:
+    """What one test does with one production file."""
+
+    calls: float = 0
+    # The shares of its test functions that use the file, and that call it last before an assertion.
+    spread: float = 0
+    last: float = 0
+    built: float = 0
+    set_up: float = 0
+    imported: bool = False
+    extended: bool = False
+    members: dict[Scope, float] = field(default_factory=dict)
+    units: dict[Scope, float] = field(default_factory=dict)
+
+    @property
+    def strength(self) -> float:
+        return math.log1p(self.calls) + self.spread + self.set_up + self.extended + self.imported / 2
+
+
+NO_CONTACT = Contact()
+
+
+class ClassEvidence:
+    def __init__(self, usages: Usages) -> None:
+        self._usages, self._project = usages, usages.project
+        self._units: dict[File, list[Scope]] = defaultdict(list)
+        self._by_name: dict[str, list[File]] = defaultdict(list)
+        for unit in self._project.code_units:
+            self._units[unit.file].append(unit)
+            if unit.kind == "class":
+                self._by_name[unit.name].append(unit.file)
+        self.texts = Texts(self._units, usages.tests)
+        self.contacts = {test: self._contacts(test, cases) for test, cases in usages.tests.items()}
+        self._users: dict[File, list[float]] = defaultdict(list)
+        self._callers: Counter[Scope] = Counter()
+        for contacts in self.contacts.values():
+            for file, contact in contacts.items():
+                self._users[file].append(contact.calls + contact.set_up + 0.1)
+                self._callers.update(contact.members.keys())
+        self._demand = {file: (sum(calls), max(calls)) for file, calls in self._users.items()}
+        self._commented = {file for test in usages.tests for file in self._mentioned(test)}
+        # The candidates of a test that says nothing at all.
+        self._largest = {
+            file.language.family: [file] for file in sorted(self._units, key=lambda file: len(file.scopes))
+        }
+        self._outlines: dict[File, _Outline] = {}
+
+    def units(self, file: File) -> list[Scope]:
+        return self._units.get(file, [])
+
+    def users(self, file: File) -> int:
+        return len(self._users.get(file, ()))
+
+    def of(self, test: Scope, also: Iterable[File] = ()) -> dict[File, Evidence]:
+        contacts = self.contacts[test]
+        used = sorted(contacts, key=lambda file: -contacts[file].strength * self._rarity(file))[:MOST_USED]
+        mentioned = self._mentioned(test)
+        bases = [base for file in used[:MOST_SIMILAR] for base in self._outline(file).ancestors]
+        others = [*self.texts.nearest(test, MOST_SIMILAR), *mentioned, *bases, *also]
+        family = test.file.language.family
+        files = dict.fromkeys(
+            file for file in (*used, *others) if file.language.family == family and file in self._units
+        )
+        files = files or dict.fromkeys(self._largest.get(family, ()))
+        # Calls to a method that a class inherits count for the class that declares it, too.
+        declared: dict[File, float] = defaultdict(float)
+        for file, contact in contacts.items():
+            for member in contact.members:
+                declared[member.file] += (member.file is not file) / self._callers[member]
+        titles = Counter(term for case in self._usages.tests[test] for term in set(terms(case.name)))
+        found = {}
+        for file in files:
+            outline = self._outline(file)
+            found[file] = {
+                **self._use(contacts.get(file, NO_CONTACT), file, outline),
+                **self._wording(test, file, outline, titles),
+                "in_comment": file in mentioned,
+                "in_other_comment": file in self._commented and file not in mentioned,
+                "same_package": _same_place(test.file, file),
+                "inherited": math.log1p(declared[file]),
+                "logic": outline.logic,
+                "abstract": outline.abstract,
+                "error": outline.error,
+                "size": math.log1p(len(file.scopes)),
+            }
+        self._compare(found, used)
+        return found
+
+    def _use(self, contact: Contact, file: File, outline: "_Outline") -> Evidence:
+        if contact is NO_CONTACT:
+            return {}
+        every, most = self._demand[file]
+        mine = contact.calls + contact.set_up + 0.1
+        own = [member for member in contact.members if member.file is file and member.kind == "function"]
+        return {
+            "used": 1,
+            "calls": math.log1p(contact.calls),
+            "spread": contact.spread,
+            "last": contact.last,
+            "built": contact.built,
+            "set_up": contact.set_up,
+            "extended": contact.extended,
+            "imported": contact.imported,
+            "rarity": self._rarity(file),
+            "ownership": mine / every,
+            "main_user": mine / most,
+            "breadth": min(1, len(own) / (len(outline.functions) + 1)),
+            "distinctive": math.log1p(sum(contact.members[item] / self._callers[item] for item in own)),
+        }
+
+    def _wording(self, test: Scope, file: File, outline: "_Outline", titles: Counter[str]) -> Evidence:
+        counts, rarity = test.definition.counts, self.texts.rarity
+        cases = len(self._usages.tests[test]) + 1
+        name = [(term, rarity.get(term, 1)) for term in outline.name_terms]
+        whole = sum(weight for _, weight in name) or 1
+        named = sorted(outline.function_terms & titles.keys())
+        return {
+            "text": self.texts.cosine(test, file),
+            "name_in_text": sum(weight * min(1, counts.get(term, 0) / cases) for term, weight in name)
+            / whole,
+            "name_in_cases": sum(weight * math.sqrt(titles[term] / cases) for term, weight in name) / whole,
+            "members_in_cases": math.log1p(sum(rarity.get(term, 0) * titles[term] for term in named) / cases),
+        }
+
+    def _compare(self, found: dict[File, Evidence], used: list[File]) -> None:
+        """Add how each candidate stands among the others."""
+        for name in ("calls", "spread", "last", "text", "distinctive"):
+            best = max((evidence.get(name, 0) for evidence in found.values()), default=0)
+            for evidence in found.values() if best else ():
+                evidence[f"{name}_of_best"] = evidence.get(name, 0) / best
+        for file in used:
+            outline, weight = self._outline(file), found[file].get("calls_of_best", 0)
+            for other in found:
+                if other in outline.ancestors:
+                    _raise(found[other], "base_of_rival", weight)
+                    found[other]["heirs"] = found[other].get("heirs", 0) + 1
+                elif other is not file and outline.mentions(self._outline(other)):
+                    # A test builds its subject's inputs too, and it is the subject that knows of them.
+                    _raise(found[other], "serves_rival", weight)
+                    _raise(found[file], "served_by_rival", found[other].get("calls_of_best", 0))
+        for evidence in found.values():
+            evidence["heirs"] = math.log(evidence.get("heirs", 1))
+
+    def _mentioned(self, test: Scope) -> list[File]:
+        """The classes that the comment above a test class names."""
+        words = dict.fromkeys(test.definition.heading.split())
+        return [file for word in words for file in self._by_name.get(word, ())[:MOST_SIMILAR]]
+
+    def _rarity(self, file: File) -> float:
+        return 1 - math.log(self.users(file) or 1) / math.log(len(self.contacts) + 2)
+
+    def _outline(self, file: File) -> "_Outline":
+        if file not in self._outlines:
+            self._outlines[file] = _Outline(file, self._units[file], self._usages)
+        return self._outlines[file]
+
+    def _contacts(self, test: Scope, cases: list[Scope]) -> dict[File, Contact]:
+        found: dict[File, Contact] = defaultdict(Contact)
+        resolver = self._usages.resolver
+        scopes = self._project.units[test]
+        # A class with no tests of its own is what it inherits.
+        if not cases:
+            bases = [base for base in resolver.ancestors(test)[1:] if base in self._usages.tests]
+            inherited = [case for base in bases for case in self._usages.tests[base]][:MOST_INHERITED]
+            scopes, cases = [*scopes, *inherited], [*cases, *inherited]
+        for scope in scopes:
+            self._add(found, scope, 1 / len(cases) if scope.definition.is_test else 0)
+            for base in resolver.ancestors(scope)[1:2] if scope.kind == "class" else ():
+                found[base.file].extended = True
+        for step in resolver.imported(test.file) if not test.file.language.implicit_this else ():
+            if source := step.target or step.receiver:
+                found[source.file].imported = True
+        return {file: contact for file, contact in found.items() if file in self._units}
+
+    def _add(self, found: dict[File, Contact], scope: Scope, share: float) -> None:
+        """`share` is the scope's part of the test functions: none for a helper or set-up method."""
+        usage = self._usages.of(scope)
+        touched: dict[File, float] = {}
+        built = set()
+        for (target, unit), count in usage.everything().items():
+            contact, certainty = found[unit.file], min(count, 1)
+            contact.calls += usage.direct.get((target, unit), certainty / 2)
+            contact.members[target] = max(certainty, contact.members.get(target, 0))
+            contact.units[unit] = contact.units.get(unit, 0) + _weight(
+                target, usage.direct.get((target, unit), 0)
+            )
+            touched[unit.file] = max(certainty, touched.get(unit.file, 0))
+            if target.is_constructor:
+                built.add(unit.file)
+        for file, certainty in touched.items():
+            found[file].spread += share * certainty
+        for file in built:
+            found[file].built += share
+            found[file].set_up = found[file].set_up or not share
+        checks = sum(usage.last.values())
+        for (_, unit), count in usage.last.items():
+            found[unit.file].last += share * count / checks
+
+
+class _Outline:
+    """What is asked about a production file again and again."""
+
+    def __init__(self, file: File, units: list[Scope], usages: Usages) -> None:
+        self._units = units
+        self.functions = {scope.name for scope in file.scopes if scope.kind == "function"}
+        self.name_terms = terms(module_name(file.path))
+        self.abstract = all(unit.definition.is_abstract for unit in units)
+        self.error = module_name(file.path).lower().rstrip("s").endswith(("exception", "error"))
+        bases = (base.file for unit in units for base in usages.resolver.ancestors(unit))
+        self.ancestors = dict.fromkeys(base for base in bases if base is not file)
+        # Interfaces, constants and plain holders of data have little to test.
+        self.logic = min(1, sum(scope.definition.uses.count("(") for scope in file.scopes) / 5)
+
+    @cached_property
+    def function_terms(self) -> set[str]:
+        """For each function, the term that stands for its whole name."""
+        return {term for name in self.functions for term in terms(name)[-1:]}
+
+    def mentions(self, other: "_Outline") -> bool:
+        return any(term in unit.definition.counts for term in other.name_terms[-1:] for unit in self._units)
+
+
+def _weight(target: Scope, direct_calls: float) -> float:
+    """What one use says about which class of a file is meant: inputs and errors are only constructed."""
+    return (min(direct_calls, 1) + 0.2) * (0.3 if target.is_constructor else 1)
+
+
+def _raise(evidence: Evidence, name: str, value: float) -> None:
+    evidence[name] = max(value, evidence.get(name, 0))
+
+
+def _same_place(test: File, code: File) -> bool:
+    """Whether they share a package, or the test's folder mirrors the code's."""
+    if test.package == code.package:
+        return True
+    return test.language.family != "java" and _place(test.package) == _place(code.package)
+
+
+def _place(folder: str) -> str:
+    plain = [
+        part for part in folder.split("/") if part.strip("_") not in ("test", "tests", "spec", "src", "lib")
+    ]
+    return plain[-1] if plain else ""

@@ -1,0 +1,105 @@
+"""The default method at class level: weigh the evidence, add what the names say, and give reasons."""
+
+from functools import lru_cache
+
+from tracebridge.testlinks.class_evidence import NO_CONTACT, ClassEvidence, Contact
+from tracebridge.testlinks.conventions import Convention, module_name
+from tracebridge.testlinks.layout import stem_of
+from tracebridge.testlinks.links import Link, Links
+from tracebridge.testlinks.model import NONE, Evidence, Weights, shares, shipped_weights, weigh
+from tracebridge.testlinks.project import File, Scope
+from tracebridge.testlinks.usage import Usages
+from tracebridge.text.tokens import split_identifier
+
+CONFIDENT = 0.8
+# Names cannot be fitted, because they are the labels. In log odds: the convention's own pair, a
+# namesake elsewhere, and a name that is only a part of the test's, as Cart is of CartTotalsTest.
+NAME_WEIGHTS = {"named": 10.0, "namesake": 3.0, "part_of_name": 5.0}
+
+
+class ClassLinker:
+    def __init__(self, usages: Usages, weights: Weights | None = None) -> None:
+        self._tests = usages.tests
+        self._weights = {**(weights or shipped_weights("class")), **NAME_WEIGHTS}
+        self._convention = Convention(usages.project)
+        self.evidence = ClassEvidence(usages)
+
+    def links(self) -> Links:
+        return {test: self._links(test) for test in self._tests}
+
+    def _links(self, test: Scope) -> list[Link]:
+        contacts, found = self.evidence.contacts[test], self._with_names(test)
+        scores = shares([weigh(item, self._weights) for item in found.values()], self._weights[NONE])
+        links = []
+        for (file, evidence), score in zip(found.items(), scores, strict=True):
+            contact = contacts.get(file, NO_CONTACT)
+            # Wording alone makes no link confident.
+            grounded = bool(file in contacts or evidence.get("named") or evidence["in_comment"])
+            for unit, share in self._units(test, file, contact):
+                reasons = self._reasons(unit, evidence, contact)
+                sure = grounded and score * share >= CONFIDENT
+                links.append(Link(unit, score * share, reasons, sure, unit in contact.units))
+        return sorted(links, key=lambda link: (-link.score, link.code.path))
+
+    def _with_names(self, test: Scope) -> dict[File, Evidence]:
+        contacts = self.evidence.contacts[test]
+        named = dict.fromkeys(unit.file for unit in self._convention.targets(test))
+        namesakes = dict.fromkeys(unit.file for unit in self._convention.namesakes(test)) | named
+        found = self.evidence.of(test, namesakes)
+        titles = _words(test.name), _words(stem_of(test.path))
+        for file, evidence in found.items():
+            if file in namesakes:
+                evidence["namesake"] = 1
+            elif file in contacts:
+                name = _words(module_name(file.path))
+                evidence["part_of_name"] = max(_part(name, title) for title in titles)
+            if file in named:
+                # Two folders may each have a utils, so a name counts in full only with a second sign.
+                is_backed = file in contacts or evidence["same_package"]
+                evidence["named"] = 1 if is_backed else 0.5 / len(namesakes)
+        return found
+
+    def _units(self, test: Scope, file: File, contact: Contact) -> list[tuple[Scope, float]]:
+        """The file's classes that the test has to do with, each with its weight beside the foremost."""
+        units = self.evidence.units(file)
+        if len(units) == 1:
+            return [(units[0], 1)]
+        weights = {unit: contact.units[unit] for unit in units if unit in contact.units}
+        lead = max(weights.values(), default=0) + 1
+        stem = _words(module_name(file.path))
+        for unit in units:
+            if unit.kind == "class" and _words(unit.name) == _words(test.name):
+                weights[unit] = weights.get(unit, 0) + 2 * lead
+            elif _words(unit.name) == stem and (unit in weights or not weights):
+                weights[unit] = weights.get(unit, 0) * 1.5 + 0.1
+        best = max(weights.values(), default=0)
+        return [(unit, weight / best) for unit, weight in weights.items()] if best else [(units[0], 1)]
+
+    def _reasons(self, unit: Scope, evidence: Evidence, contact: Contact) -> tuple[str, ...]:
+        members = [item for item in contact.members if item.unit is unit or item.file is not unit.file]
+        called = [item for item in members if item.kind == "function" and not item.is_constructor]
+        names = list(dict.fromkeys(item.name for item in called))
+        reasons = {
+            "the test is named after it": evidence.get("namesake"),
+            "its name is part of the test's": evidence.get("part_of_name"),
+            "the test's comment names it": evidence["in_comment"],
+            "imports it": contact.imported,
+            "extends it": contact.extended,
+            f"calls {', '.join(names[:3])}{f' and {len(names) - 3} more' * (len(names) > 3)}": names,
+            "constructs or refers to it": members and not names,
+            "called last before assertions": members and contact.last >= 0.3,
+            "no other test uses it": members and self.evidence.users(unit.file) == 1,
+            "the test uses its subclasses": evidence.get("base_of_rival"),
+            "similar wording": evidence["text"] >= 0.2,
+        }
+        return tuple(reason for reason, holds in reasons.items() if holds) or ("little evidence",)
+
+
+@lru_cache(maxsize=10_000)
+def _words(name: str) -> str:
+    return f" {' '.join(word for word in split_identifier(name) if word not in ('test', 'tests', 'spec', 'case'))} "
+
+
+def _part(name: str, whole: str) -> float:
+    """More than a half if the name's words run within the whole, and 1 if they are all of it."""
+    return (1 + len(name) / len(whole)) / 2 if name.strip() and name in whole else 0

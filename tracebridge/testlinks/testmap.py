@@ -1,0 +1,168 @@
+"""The map that the App keeps of a repository, and the question that a check run asks of it."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from tracebridge.testlinks.conventions import module_name
+from tracebridge.testlinks.languages import language_of
+from tracebridge.testlinks.layout import stem_of
+from tracebridge.testlinks.patches import creates_file, deletes_file, touched_lines
+from tracebridge.testlinks.roles import expects_tests, is_test_path
+from tracebridge.testlinks.sources import is_source
+
+_WORD = re.compile(r"\w+")
+
+
+class MappedFunction(NamedTuple):
+    name: str
+    first_line: int
+    last_line: int
+    # Whether any test may run it, however indirectly.
+    reached: bool
+    # Each test function with a confident link: its test's place in the map, and its own name.
+    cases: list[tuple[int, str]]
+
+
+class MappedFile(NamedTuple):
+    reached: bool
+    # The places of the tests with a confident link to the file.
+    tests: list[int]
+    functions: list[MappedFunction]
+
+
+@dataclass(frozen=True, slots=True)
+class TestMap:
+    """Paths, names and line numbers. It holds no source code."""
+
+    __test__ = False
+
+    revision: str = ""
+    # The path and name of each test class or file.
+    tests: list[tuple[str, str]] = field(default_factory=list)
+    files: dict[str, MappedFile] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"revision": self.revision, "tests": self.tests, "files": self.files}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "TestMap":
+        files = {
+            path: MappedFile(reached, tests, list(map(MappedFunction._make, functions)))
+            for path, (reached, tests, functions) in data["files"].items()
+        }
+        return cls(data["revision"], list(map(tuple, data["tests"])), files)
+
+
+class Code(NamedTuple):
+    path: str
+    # A function, or "" for the file as a whole.
+    name: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class CoveringTest:
+    path: str
+    name: str
+    cases: tuple[str, ...]
+    covers: tuple[Code, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ChangeTests:
+    tests: tuple[CoveringTest, ...] = ()
+    untested: tuple[Code, ...] = ()
+
+
+class _Finding(NamedTuple):
+    code: Code
+    # The test's path and name, or None where the code has no test.
+    test: tuple[str, str] | None = None
+    case: str = ""
+
+
+def tests_for_change(test_map: TestMap, patches: Mapping[str, str]) -> ChangeTests:
+    """The tests that confidently cover a change, and the changed code that no test reaches.
+
+    `patches` has each changed path with its hunks, or with "" where they are not known.
+    """
+    changed_tests = _changed_tests(test_map, patches)
+    # Where a language has no tests at all, saying so on every change would be noise.
+    families = {_family(path) for path, _ in test_map.tests}
+    covers: dict[tuple[str, str], dict[Code, None]] = defaultdict(dict)
+    cases: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    untested: dict[Code, None] = {}
+    for path, patch in patches.items():
+        for code, test, case in _findings(test_map, path, patch) if path not in changed_tests else ():
+            word = code.name or module_name(path)
+            # The map cannot know of the tests that come with the change.
+            new_tests = [item for item, words in changed_tests.items() if not test and word in words]
+            for item in [test] if test else [(new, stem_of(new)) for new in new_tests]:
+                covers[item][code] = cases[item][case] = None
+            may_be_covered = path not in test_map.files and changed_tests
+            if not (test or new_tests or may_be_covered or deletes_file(patch)):
+                untested[code] = None
+    found = (CoveringTest(*test, tuple(filter(None, cases[test])), tuple(covers[test])) for test in covers)
+    return ChangeTests(
+        tuple(sorted(found, key=lambda test: (-len(test.covers), -len(test.cases), test.path))),
+        tuple(code for code in untested if _family(code.path) in families and expects_tests(code.path)),
+    )
+
+
+tests_for_change.__test__ = False  # type: ignore[attr-defined]
+
+
+def _findings(test_map: TestMap, path: str, patch: str) -> Iterator[_Finding]:
+    file = test_map.files.get(path)
+    if file is None:
+        # A file without a bracket defines and calls nothing.
+        if is_source(path) and creates_file(patch) and "(" in patch:
+            yield _Finding(Code(path))
+        return
+    functions, elsewhere = _touched(file, patch)
+    if not file.reached:
+        yield _Finding(Code(path))
+        return
+    for function in functions:
+        code = Code(path, function.name if patch else "")
+        yield from (
+            _Finding(code, test_map.tests[place], case if patch else "") for place, case in function.cases
+        )
+        if patch and not function.reached:
+            yield _Finding(code)
+        elif patch and not function.cases:
+            yield from (_Finding(code, test_map.tests[place]) for place in file.tests)
+    if elsewhere:
+        yield from (_Finding(Code(path), test_map.tests[place]) for place in file.tests)
+
+
+def _touched(file: MappedFile, patch: str) -> tuple[list[MappedFunction], bool]:
+    """The functions that the patch changes, and whether it changes anything outside them."""
+    lines = touched_lines(patch)
+    if not patch:
+        return file.functions, True
+    spans = [
+        (bisect_left(lines, item.first_line), bisect_right(lines, item.last_line)) for item in file.functions
+    ]
+    functions = [item for item, (start, end) in zip(file.functions, spans, strict=True) if start < end]
+    return functions, sum(end - start for start, end in spans) < len(lines)
+
+
+def _changed_tests(test_map: TestMap, patches: Mapping[str, str]) -> dict[str, set[str]]:
+    """The words that the change adds to each test file."""
+    known = {path for path, _ in test_map.tests}
+    found = {}
+    for path, patch in patches.items():
+        language = language_of(path)
+        if language and path not in test_map.files and (path in known or is_test_path(path, language)):
+            added = (line for line in patch.split("\n") if line.startswith("+"))
+            found[path] = {word for line in added for word in _WORD.findall(line)}
+    return found
+
+
+def _family(path: str) -> str:
+    language = language_of(path)
+    return language.family if language else ""
