@@ -1,0 +1,1 @@
+"""The processes of a running instance, and the supervisor that keeps them up."""

@@ -1,0 +1,31 @@
+"""Starting a worker, also while Redis is away."""
+
+import logging
+import os
+import time
+from collections.abc import Sequence
+
+from redis import RedisError
+from sqlalchemy.exc import SQLAlchemyError
+
+from bot.server.startup import redis_answers
+from tracebridge.errors import TracebridgeError
+from tracebridge.settings import Settings
+from tracebridge.store.tasks import Queue
+
+log = logging.getLogger(__name__)
+
+
+def work(settings: Settings, queues: Sequence[Queue]) -> None:
+    # Workers are the unit of parallelism: a pool of threads in each would only fight for the cores.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    from workers.worker import run_worker
+
+    while not redis_answers(settings):
+        time.sleep(0.5)
+    log.info("Working on the %s queue", " and the ".join(queues))
+    try:
+        run_worker(settings, queues)
+    except (RedisError, SQLAlchemyError) as error:
+        lost = "Redis" if isinstance(error, RedisError) else "the database"
+        raise TracebridgeError(f"The worker lost {lost} ({type(error).__name__}).") from None

@@ -1,0 +1,1 @@
+"""Registering the App on GitHub from a browser."""
