@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from tracebridge.evaluation.corpus import in_time_order
+from tracebridge.ranking.index import Index
 from tracebridge.ranking.ranker import Ranker
 from tracebridge.ranking.reasons import describe
 from tracebridge.records import Answer, Change, Issue
@@ -14,7 +15,7 @@ def is_unlinked(change: Change) -> bool:
 
 
 def play(
-    ranker: Ranker, issues: Iterable[Issue], changes: Iterable[Change], *, hindsight: bool = False
+    ranker: Ranker | Index, issues: Iterable[Issue], changes: Iterable[Change], *, hindsight: bool = False
 ) -> Iterator[Change]:
     """Fill an empty ranker, pausing at each change, oldest first, at the moment to ask about it."""
     for issue in issues:

@@ -15,18 +15,21 @@ class History:
 
     def __init__(self) -> None:
         self.changes: dict[str, Change] = {}
+        self.characters = 0
         self._order: list[tuple[float, str]] = []
         self._links: dict[int, list[tuple[float, str]]] = {}
 
     def put(self, change: Change) -> None:
         if old := self.changes.get(change.id):
+            self.characters -= _characters(old)
             for entries in self._lists(old):
                 del entries[bisect_left(entries, _key(old))]
         # Keep no more than the App knows after a restart, or a replay would answer differently.
         paths = readable_files(ChangedFile(file.path) for file in change.files) if change.issues else ()
-        if change.files or change.translation:
-            change = replace(change, files=paths, translation="")
+        if change.files or change.translation or change.commit_messages:
+            change = replace(change, files=paths, translation="", commit_messages=())
         self.changes[change.id] = change
+        self.characters += _characters(change)
         for entries in self._lists(change):
             insort(entries, _key(change))
 
@@ -46,6 +49,10 @@ class History:
 
     def _lists(self, change: Change) -> list[list[tuple[float, str]]]:
         return [self._order, *(self._links.setdefault(number, []) for number in set(change.issues))]
+
+
+def _characters(change: Change) -> int:
+    return len(change.title) + len(change.body) + sum(len(file.path) + 50 for file in change.files)
 
 
 def _key(change: Change) -> tuple[float, str]:

@@ -91,6 +91,12 @@ class Index(ABC):
         self.history.put(change)
         self._change_bags.pop(change.id, None)
 
+    def estimated_bytes(self) -> int:
+        """Errs on the high side, and takes no longer for a long history."""
+        records = len(self.timeline.issues) + len(self.history.changes) + 2 * len(self._entries)
+        characters = self.timeline.characters + self.history.characters
+        return int(700 * records + 2 * characters + 170 * len(self.vocabulary) + 24 * self._matrix.nnz)
+
     def snapshot(
         self, change: Change, at: datetime | None, also_open: Collection[int], exclude: Collection[int]
     ) -> Snapshot | None:

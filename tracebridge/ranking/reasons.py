@@ -43,13 +43,6 @@ _PHRASES = {
         "번역하면 일치: {terms}",
         "stimmt übersetzt überein: {terms}",
     ),
-    "meaning": (
-        "similar in meaning: {terms}",
-        "意思相近：{terms}",
-        "意味が近い: {terms}",
-        "의미가 비슷함: {terms}",
-        "ähnliche Bedeutung: {terms}",
-    ),
     "comments": (
         "the issue's comments mention {terms}",
         "issue 的评论提到 {terms}",
@@ -99,6 +92,13 @@ _PHRASES = {
         "작성자가 담당자로 지정됨",
         "derselben Person zugewiesen",
     ),
+    "branch": (
+        "its number is in the branch name {terms}",
+        "分支名 {terms} 包含其编号",
+        "ブランチ名 {terms} に番号がある",
+        "브랜치 이름 {terms} 안에 번호가 있음",
+        "seine Nummer steht im Branch-Namen {terms}",
+    ),
     "continues": (
         "the author linked another change to it",
         "作者的另一项改动已关联该 issue",
@@ -122,8 +122,6 @@ _PHRASES = {
     ),
 }
 KINDS = tuple(_PHRASES)
-# Their terms come in pairs: the change's word, then the issue's.
-_PAIRED = ("translation", "meaning")
 
 _SEPARATORS = (", ", "、", "、", ", ", ", ")
 # Seconds in the unit, then (one, many) per language.
@@ -138,7 +136,7 @@ def describe(reason: Reason, language: str = "en", quote: Callable[[str], str] =
     """The reason as a phrase. `quote` wraps each piece of users' text, so that it stays text."""
     column = LANGUAGES.index(language) if language in LANGUAGES else 0
     terms = [quote(term) for term in reason.terms]
-    if reason.kind in _PAIRED:
+    if reason.kind == "translation":  # pairs: the change's word, then the issue's
         terms = [f"{ours} ≈ {theirs}" for ours, theirs in zip(terms[::2], terms[1::2], strict=True)]
     return _PHRASES[reason.kind][column].format(
         terms=_SEPARATORS[column].join(terms), time=_duration(reason.seconds or 0, column)

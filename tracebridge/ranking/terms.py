@@ -58,12 +58,16 @@ class Bags:
         self.frequencies = 1 + np.log(
             np.fromiter(chain.from_iterable(c.values() for c in counts), np.float32)
         )
-        self.sizes = np.array([len(field) for field in counts], np.int32)
+        self.sizes = [len(field) for field in counts]
+
+    def field(self, place: int) -> Ids:
+        start = sum(self.sizes[:place])
+        return self.ids[start : start + self.sizes[place]]
 
 
 def stack(texts: Sequence[Bags], terms: int) -> csr_array:
     """A row for each field of each text, and a column for each term."""
-    ends = np.concatenate([np.zeros(1, np.int32), *(text.sizes for text in texts)]).cumsum(dtype=np.int32)
+    ends = np.fromiter(chain([0], *(text.sizes for text in texts)), np.int32).cumsum(dtype=np.int32)
     ids = np.concatenate([text.ids for text in texts])
     frequencies = np.concatenate([text.frequencies for text in texts])
     return csr_array((frequencies, ids, ends), shape=(len(ends) - 1, terms))

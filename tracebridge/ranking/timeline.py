@@ -33,11 +33,19 @@ def comments_until(issue: Issue, at: datetime | None) -> tuple[Comment, ...]:
     return tuple(c for c in issue.comments if c.created_at is None or c.created_at <= at)
 
 
+def _characters(issue: Issue | None) -> int:
+    if issue is None:
+        return 0
+    comments = sum(len(comment.body) + 100 for comment in issue.comments)
+    return len(issue.title) + len(issue.body) + len(issue.translation) + comments
+
+
 class Timeline:
     """A repository's issues, with their times in an array so that closed ones cost next to nothing."""
 
     def __init__(self) -> None:
         self.issues: dict[int, Issue] = {}
+        self.characters = 0
         self._places: dict[int, int] = {}
         self._slots = np.zeros(64, _SLOT)
 
@@ -47,11 +55,13 @@ class Timeline:
             self._slots = np.resize(self._slots, 2 * place)
         opened, closed = seconds(issue.created_at, -math.inf), seconds(issue.closed_at, math.inf)
         self._slots[place] = (issue.number, opened, closed, bool(issue.closed_spells))
+        self.characters += _characters(issue) - _characters(self.issues.get(issue.number))
         self.issues[issue.number] = issue
 
     def remove(self, number: int) -> None:
-        if self.issues.pop(number, None) is None:
+        if number not in self.issues:
             return
+        self.characters -= _characters(self.issues.pop(number))
         place = self._places.pop(number)
         last = self._slots[len(self._places)]
         if last["number"] != number:

@@ -70,18 +70,28 @@ def command(
     import json
     import sys
 
-    from tracebridge.text.loading import load_analyzer
-
     from tracebridge.evaluation.corpus import read_corpus
     from tracebridge.evaluation.replay import answer_row, is_unlinked, replay
     from tracebridge.ranking.registry import make_ranker
+    from tracebridge.ranking.weights import read_weights
     from tracebridge.settings import load_settings
+    from tracebridge.text.loading import load_analyzer
 
     if method != DEFAULT and (weights or hindsight):
         raise click.UsageError(f"--weights and --hindsight belong to the default method, not to {method}.")
     records = read_corpus(corpus)
     analyzer = load_analyzer(load_settings(), vectors=vectors, vocabulary=vocabulary)
-    ranker = make_ranker(method, analyzer, hindsight=hindsight, seed=seed, distance=distance, topics=topics)
+    for notice in analyzer.missing:
+        click.echo(notice, err=True)
+    ranker = make_ranker(
+        method,
+        analyzer,
+        weights=read_weights(weights) if weights else None,
+        hindsight=hindsight,
+        seed=seed,
+        distance=distance,
+        topics=topics,
+    )
     answers = replay(
         ranker,
         records.issues,

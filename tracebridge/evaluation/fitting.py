@@ -1,0 +1,121 @@
+"""Fitting a model and a threshold to examples."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from tracebridge.evaluation.backtest import Outcomes
+from tracebridge.evaluation.examples import Example
+from tracebridge.ranking.learned.features import FEATURES
+from tracebridge.ranking.learned.model import Doubles, standing, strength_of_the_rest, strengths
+from tracebridge.ranking.weights import Model
+
+# How hard weights are pulled towards the prior's, per standard deviation of their feature.
+PULL = 100
+# A feature that hardly varies in the examples is pulled as if it varied this much.
+LEAST_SPREAD = 0.05
+# The imagined rival is as strong as all the wrong candidates together are in this share of examples.
+RIVAL_QUANTILE = 0.25
+# What a threshold must reach on the examples, and the range that it is taken from.
+LEAST_PRECISION = 0.95
+MOST_FALSE_ALARMS = 0.06
+THRESHOLDS = np.arange(50, 100) / 100
+DECIMALS = 4
+
+Loss = Callable[[Doubles], tuple[float, Doubles]]
+
+
+def fit_model(examples: Sequence[Example], importance: Doubles, prior: Model, *, adapting: bool) -> Model:
+    """A model with the prior's features. When `adapting`, all of it stays near the prior."""
+    linked = np.array([example.linked.any() for example in examples])
+    model = prior
+    if linked.any():
+        questions = [example for example in examples if example.linked.any()]
+        model = _fit_strengths(questions, importance[linked], prior)
+    if adapting:
+        model = model.model_copy(update={"typical": prior.typical})
+        # The rival keeps its distance from an ordinary issue.
+        shift = sum((model.weights[name] - prior.weights[name]) * x for name, x in prior.typical.items())
+        rival = prior.rival + shift
+    else:
+        rests = [strength_of_the_rest(strengths(model, e.table)) for e in examples if len(e.table) > 1]
+        rival = float(np.quantile(rests, RIVAL_QUANTILE))
+    model = model.model_copy(update={"rival": round(rival, DECIMALS)})
+    return _fit_decision(examples, importance, model, pull=20 if adapting else 0.1)
+
+
+def choose_threshold(projects: Sequence[Outcomes]) -> float:
+    """The lowest that keeps the projects' mean precision and false alarms within bounds."""
+    for threshold in THRESHOLDS.tolist():
+        figures = [outcomes.figures(threshold) for outcomes in projects]
+        precisions = [each.precision for each in figures if each.precision is not None] or [1]
+        alarms = [each.false_alarm for each in figures]
+        if np.mean(precisions) >= LEAST_PRECISION and np.mean(alarms) <= MOST_FALSE_ALARMS:
+            break
+    return float(threshold)
+
+
+def _fit_strengths(examples: Sequence[Example], importance: Doubles, prior: Model) -> Model:
+    """A softmax over each change's candidates, which should put its mass on any of the linked ones."""
+    names = list(prior.weights)
+    table = np.concatenate([example.table for example in examples])[:, [[*FEATURES].index(n) for n in names]]
+    table = table.astype(float, order="C")
+    linked = np.flatnonzero(np.concatenate([example.linked for example in examples]))
+    sizes = [len(example.table) for example in examples]
+    starts, owner = np.cumsum([0, *sizes[:-1]]), np.repeat(np.arange(len(sizes)), sizes)
+
+    def loss(weights: Doubles) -> tuple[float, Doubles]:
+        strength = table @ weights
+        odds = np.exp(np.maximum(strength - np.maximum.reduceat(strength, starts)[owner], -200))
+        whole, right = np.add.reduceat(odds, starts), np.bincount(owner[linked], odds[linked])
+        slope = odds * (importance / whole)[owner]
+        slope[linked] -= odds[linked] * (importance / right)[owner[linked]]
+        return float(importance @ np.log(whole / right)), slope @ table
+
+    spread = np.maximum(table.std(axis=0), LEAST_SPREAD)
+    weights = _minimum(loss, np.array([*prior.weights.values()]), spread, PULL)
+    typical = table.mean(axis=0).round(DECIMALS).tolist()
+    return prior.model_copy(
+        update={
+            "weights": dict(zip(names, weights, strict=True)),
+            "typical": dict(zip(names, typical, strict=True)),
+        }
+    )
+
+
+def _fit_decision(examples: Sequence[Example], importance: Doubles, model: Model, pull: float) -> Model:
+    """A logistic regression for "the best is right". Each link counts once more with its issue deleted."""
+    rows, right, counts = [], [], []
+    for example, count in zip(examples, importance, strict=True):
+        is_question = example.linked.any()
+        for case in (example, example.without_its_issues()) if is_question else (example,):
+            strength = strengths(model, case.table)
+            if len(strength) and (is_question or case.rejected[strength.argmax()]):
+                rows.append(standing(strength, model.rival))
+                right.append(case.linked[strength.argmax()])
+                counts.append(count)
+    if not rows:
+        return model
+    table, truth, weight = np.array(rows), np.array(right, float), np.array(counts)
+
+    def loss(decision: Doubles) -> tuple[float, Doubles]:
+        odds = table @ decision
+        return float(weight @ (np.logaddexp(0, odds) - truth * odds)), weight * (expit(odds) - truth) @ table
+
+    spread = np.maximum(table.std(axis=0), 0.3)
+    return model.model_copy(
+        update={"decision": tuple(_minimum(loss, np.array(model.decision), spread, pull))}
+    )
+
+
+def _minimum(loss: Loss, prior: Doubles, spread: Doubles, pull: float) -> list[float]:
+    """The weights that minimise the loss plus their squared, standardised distance from the prior."""
+
+    def penalised(step: Doubles) -> tuple[float, Doubles]:
+        value, slope = loss(prior + step / spread)
+        return value + pull * float(step @ step) / 2, slope / spread + pull * step
+
+    step = minimize(penalised, np.zeros(len(prior)), jac=True, method="L-BFGS-B").x
+    return [round(weight, DECIMALS) for weight in (prior + step / spread).tolist()]

@@ -1,0 +1,1 @@
+"""The default ranker: a learned mix of text, time, people and earlier links."""
