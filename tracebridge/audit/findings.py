@@ -16,9 +16,8 @@ from tracebridge.audit.report import (
     Unit,
     UnknownReference,
 )
+from tracebridge.output.figures import WORTH_SHOWING
 
-# Below this probability a candidate is only in the JSON.
-WORTH_SHOWING = 0.05
 MAX_LEADS = 3
 MAX_PERIODS = 36
 

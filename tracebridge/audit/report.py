@@ -168,6 +168,7 @@ class Scope(Model):
     complete_tracker: bool = False
     """True where the issues came from GitHub itself, false for an export."""
     pulls_known: int = 0
+    """Pull requests whose own text was read, as opposed to what their commits say of them."""
     not_examined: int = 0
     """Units outside the range, or merged into another branch."""
     gaps: tuple[str, ...] = ()

@@ -42,6 +42,8 @@ class Range:
 
     tip: str | None
     base: str | None = None
+    # Whether it runs to the present, as opposed to a named revision.
+    open_ended: bool = True
 
 
 def resolve_range(folder: Path, revisions: str | None) -> Range:
@@ -51,11 +53,17 @@ def resolve_range(folder: Path, revisions: str | None) -> Range:
     if "..." in revisions:
         raise GitError(f"Write the range {revisions!r} with two dots: OLD..NEW.")
     base, dots, tip = revisions.rpartition("..")
-    return Range(resolve(folder, tip or "HEAD"), resolve(folder, base or "HEAD") if dots else None)
+    end = resolve(folder, tip or "HEAD")
+    return Range(end, resolve(folder, base or "HEAD") if dots else None, tip in ("", "HEAD"))
 
 
-def read_commits(folder: Path, tips: Iterable[str], without: Iterable[str] = ()) -> dict[str, Commit]:
-    """The commits that the SHAs in `tips` reach and those in `without` do not, parents first."""
+def read_commits(
+    folder: Path, tips: Iterable[str], without: Iterable[str] = (), *, walk: bool = True
+) -> dict[str, Commit]:
+    """The commits that the SHAs in `tips` reach and those in `without` do not, parents first.
+
+    Without `walk`, only the tips themselves.
+    """
     wanted = [f"{sha}\n" for sha in tips]
     if not wanted:
         return {}
@@ -63,6 +71,7 @@ def read_commits(folder: Path, tips: Iterable[str], without: Iterable[str] = ())
         folder,
         *("log", "--stdin", "-z", "--reverse", "--date-order", "--encoding=UTF-8"),
         f"--format={'%x00'.join(_FIELDS)}",
+        "--do-walk" if walk else "--no-walk",
         stdin="".join([*wanted, *(f"^{sha}\n" for sha in without)]),
     )
     records = zip_longest(*[iter(output.split("\0")[:-1])] * len(_FIELDS), fillvalue="")

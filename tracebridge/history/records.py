@@ -74,6 +74,12 @@ class Work:
     def links(self, tracker: Tracker) -> Links:
         return links_among(self.references, tracker.issues.__contains__)
 
+    def unknown(self, tracker: Tracker) -> Links:
+        """The numbers that it refers to and that are neither a known issue nor a known pull request."""
+        return links_among(
+            self.references, lambda number: not (number in tracker.issues or number in tracker.pulls)
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class History:
@@ -89,5 +95,7 @@ class History:
     since: datetime | None = None
     until: datetime | None = None
     shallow: bool = False
+    # The project's own terms, from its configuration file.
+    glossary: Mapping[str, str] = field(default_factory=dict)
     # Sentences on what the source could not give.
     gaps: tuple[str, ...] = ()
