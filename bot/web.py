@@ -14,7 +14,9 @@ from werkzeug.exceptions import BadGateway, ServiceUnavailable
 from bot.addresses import WEBHOOK_PATH, at_public_url
 from bot.dashboard.layout import add_layout, error_page
 from bot.health import health_routes
+from bot.metrics import metrics_routes
 from bot.sessions import KeyedFlask
+from bot.setup.pages import setup_routes
 from bot.webhook import webhook_routes
 from tracebridge.errors import TracebridgeError
 from tracebridge.github.errors import GitHubError
@@ -51,6 +53,8 @@ def create_app(settings: Settings) -> Flask:
     dispatcher = app.extensions["dispatcher"] = Dispatcher(settings, Database(settings))
     app.register_blueprint(CSRFProtect(app).exempt(webhook_routes(settings, dispatcher)))
     app.register_blueprint(health_routes(settings, dispatcher))
+    app.register_blueprint(metrics_routes(settings, dispatcher))
+    app.register_blueprint(setup_routes(settings))
     add_layout(app, settings)
     if find_spec("bot.dashboard.routes"):
         app.register_blueprint(import_module("bot.dashboard.routes").dashboard_routes(settings, dispatcher))

@@ -24,9 +24,10 @@ def run_web(settings: Settings, descriptor: int) -> None:
     """Serve on a socket that is listening already, until SIGTERM or Ctrl-C."""
 
     def load() -> Any:
+        from bot.server.uploads import spooling
         from bot.web import create_app
 
-        return create_app(settings)
+        return spooling(create_app(settings))
 
     Server(load, descriptor).run()
 

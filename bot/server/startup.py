@@ -1,11 +1,12 @@
 """What `serve`, `web` and `worker` do first, so that a mistake ends them at once with its cause."""
 
+import difflib
 import errno
 import fcntl
 import logging
 import os
 import socket
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from redis import AuthenticationError, RedisError, ResponseError
@@ -14,8 +15,8 @@ from bot.logs import configure_logging
 from bot.setup.link import issue_token, revoke_token
 from tracebridge.credentials import Credentials, load_credentials
 from tracebridge.errors import TracebridgeError
-from tracebridge.settings import Settings, load_settings
-from tracebridge.store.database import Database
+from tracebridge.settings import PREFIX, Settings, load_settings
+from tracebridge.store.upkeep import opened_database
 from workers.dispatch import connect
 
 log = logging.getLogger(__name__)
@@ -29,6 +30,17 @@ def begin(role: str) -> Settings:
     settings = load_settings()
     configure_logging(settings, role)
     return settings
+
+
+def unknown_settings(names: Iterable[str]) -> list[str]:
+    """A mistyped variable would otherwise be ignored in silence."""
+    known = [name.upper() for name in Settings.model_fields]
+    problems = []
+    for name in sorted(each.upper() for each in names):
+        if name.startswith(PREFIX) and name.removeprefix(PREFIX) not in known:
+            similar = difflib.get_close_matches(name.removeprefix(PREFIX), known, 1)
+            problems.append(f"{name} is not a setting" + "".join(f"; {PREFIX}{each} is" for each in similar))
+    return problems
 
 
 def check_credentials(credentials: Credentials) -> None:
@@ -66,14 +78,13 @@ def redis_answers(settings: Settings) -> bool:
 
 def prepare(settings: Settings) -> None:
     """Check the settings and bring the tables up to date."""
+    for problem in unknown_settings(os.environ):
+        log.warning("%s", problem)
     check_credentials(load_credentials(settings))
     if settings.redis_url and not redis_answers(settings):
         log.warning("Redis is not answering at TRACEBRIDGE_REDIS_URL. Work waits until it does.")
-    database = Database(settings)
-    try:
+    with opened_database(settings) as database:
         database.migrate()
-    finally:
-        database.close()
 
 
 @contextmanager

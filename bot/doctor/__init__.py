@@ -1,0 +1,1 @@
+"""The checks of `tracebridge doctor`. Each failure names its fix."""
