@@ -16,16 +16,23 @@ LONGEST_WAIT = 5
 PAUSE_AFTER_FAILURE = 60
 PAUSE_AFTER_QUOTA = 3600
 
+_GREETINGS = {"zh": "你好", "ja": "こんにちは", "ko": "안녕하세요", "de": "Guten Morgen"}
 
-class Unavailable(TracebridgeError):
-    """The service is of no use for now. The message may be shown in a check: it has no URL or key."""
 
-    def __init__(self, problem: str, pause: float = PAUSE_AFTER_FAILURE) -> None:
+class Failure(TracebridgeError):
+    """The message may be shown in a check: it has no URL or key. `paid` if the service may have charged."""
+
+    def __init__(self, problem: str, *, paid: bool = False, pause: float = PAUSE_AFTER_FAILURE) -> None:
         super().__init__(problem)
+        self.paid = paid
         self.pause = pause
 
 
-class Refused(TracebridgeError):
+class Unavailable(Failure):
+    """The service is of no use for now."""
+
+
+class Refused(Failure):
     """The service would not take this batch, or did not answer it sentence for sentence."""
 
 
@@ -39,34 +46,30 @@ class Client:
         self.translator = translator
         self._sleep = sleep
         self._clock = clock
-        self._failure: tuple[float, str] | None = None
+        # Until when and why a language is not tried, or with None any language.
+        self._paused: dict[str | None, tuple[float, str]] = {}
+
+    def ready(self, language: str) -> None:
+        """Fails for a while after the service has, so that events do not each wait for a timeout."""
+        for until, problem in filter(None, map(self._paused.get, (None, language))):
+            if self._clock() < until:
+                raise Unavailable(problem)
 
     def translate(self, sentences: list[str], language: str) -> list[str]:
-        """After a failure it fails at once for a while, so that events do not each wait for a timeout."""
-        if self._failure and self._clock() < self._failure[0]:
-            raise Unavailable(self._failure[1])
         try:
             return self._read(self._post(sentences, language), sentences)
         except Unavailable as error:
-            self._failure = (self._clock() + error.pause, str(error))
+            self._paused[None] = (self._clock() + error.pause, str(error))
             raise
 
-    def check(self) -> str:
-        """Translate a few harmless words. Refusing even those, the service is set up wrongly."""
-        problem = ""
-        # A self-hosted service may have only some languages.
-        for sentence, language in (
-            ("你好", "zh"),
-            ("こんにちは", "ja"),
-            ("안녕하세요", "ko"),
-            ("Hallo", "de"),
-        ):
-            try:
-                return self.translate([sentence], language)[0]
-            except Refused as error:
-                problem = f"{error}: check its key, model and languages"
-        self._failure = (self._clock() + PAUSE_AFTER_FAILURE, problem)
-        raise Unavailable(problem)
+    def check(self, language: str) -> None:
+        """Send a greeting. If even that is refused, it is not a batch's size or content that is wrong."""
+        try:
+            self.translate([_GREETINGS.get(language, "Bonjour")], language)
+        except Refused as error:
+            problem = f"{error}: its key or model may be wrong, or it lacks the language {language}"
+            self._paused[language] = (self._clock() + error.pause, problem)
+            raise Unavailable(problem) from None
 
     def _post(self, sentences: list[str], language: str) -> "requests.Response":
         import requests
@@ -85,20 +88,20 @@ class Client:
                 )
             except requests.Timeout:
                 # Not sent again: it may have been paid for, and the wait was long enough.
-                raise Unavailable(f"{service.name} did not answer in time") from None
+                raise Unavailable(f"{service.name} did not answer in time", paid=True) from None
             except requests.RequestException:
                 problem = f"{service.name} could not be reached"
             else:
                 status = response.status_code
                 if service.quota_spent(status, response.text):
-                    raise Unavailable(f"{service.name}'s quota is spent", PAUSE_AFTER_QUOTA)
+                    raise Unavailable(f"{service.name}'s quota is spent", pause=PAUSE_AFTER_QUOTA)
                 if status != 429 and status < 500:
                     return response
                 problem = f"{service.name} is {'busy' if status in (429, 529) else 'failing'} (HTTP {status})"
                 header = response.headers.get("Retry-After", "")
                 asked = int(header[:6]) if header.isdecimal() else 0
             if not waits or asked > LONGEST_WAIT:
-                raise Unavailable(problem, min(max(asked, PAUSE_AFTER_FAILURE), PAUSE_AFTER_QUOTA))
+                raise Unavailable(problem, pause=min(max(asked, PAUSE_AFTER_FAILURE), PAUSE_AFTER_QUOTA))
             self._sleep(max(asked, waits.pop(0)))
 
     def _read(self, response: "requests.Response", sentences: list[str]) -> list[str]:
@@ -114,7 +117,7 @@ class Client:
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise Unavailable(f"{name} answered in a form that is not its API's") from None
         if len(answers) != len(sentences) or not all(isinstance(answer, str) for answer in answers):
-            raise Refused(f"{name} did not answer sentence for sentence")
+            raise Refused(f"{name} did not answer sentence for sentence", paid=True)
         return [_tidy(answer, sentence) for answer, sentence in zip(answers, sentences, strict=True)]
 
 

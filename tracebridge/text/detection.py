@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from tracebridge.text import dictionaries, segments, stopwords, tokens
@@ -22,9 +23,11 @@ _HAN = re.compile(f"[{HAN}]+")
 _KANA = re.compile(f"[{HIRAGANA}{KATAKANA}]{{2,}}|(?<=[{HAN}])[{HIRAGANA}]")
 _HANGUL = re.compile(f"[{HANGUL}]")
 # A letter or two of an alphabet is a symbol, as in a formula.
-_ALPHABET = re.compile("|".join(f"(?P<{code}>[{letters}]{{3}})" for code, letters in ALPHABETS.items()))
+_ALPHABET = re.compile(f"[{''.join(ALPHABETS.values())}]{{3}}")
 _ACCENTED = re.compile(f"[{ACCENTED}]")
 _GERMAN_FORM = re.compile(r"[äöüß]|...(?:ung(?:en)?|[hk]eit(?:en)?|(?:lich|isch|iert)(?:e[nrsm]?)?|ieren)$")
+# The languages that langdetect chooses among: those that tell-tale words or accents can point to.
+_LATIN = "en cs da de es fi fr hr hu id it nl no pl pt ro sv tr vi"
 _ALSO_FOREIGN = {"also", "am", "an", "as", "do", "in", "is", "me", "no", "on", "so", "to", "was", "will"}
 
 # German words that programmers write in English text.
@@ -78,7 +81,7 @@ def script_language(text: str) -> str | None:
 
 def alphabet_language(text: str) -> str | None:
     match = None if text.isascii() else _ALPHABET.search(text)
-    return match.lastgroup if match else None
+    return match and next(code for code, letters in ALPHABETS.items() if re.match(f"[{letters}]", match[0]))
 
 
 def han_language(text: str) -> str | None:
@@ -173,7 +176,7 @@ def _ask_langdetect(text: str) -> str | None:
         return None
     if not guesses or any(guess.lang == "en" for guess in guesses):
         return None
-    return str(guesses[0].lang).partition("-")[0]
+    return str(guesses[0].lang)
 
 
 @cache
@@ -182,7 +185,7 @@ def _langdetect() -> Any:
     from langdetect.detector_factory import PROFILES_DIRECTORY, DetectorFactory
 
     factory = DetectorFactory()
-    factory.load_profile(PROFILES_DIRECTORY)
+    factory.load_json_profile([Path(PROFILES_DIRECTORY, code).read_text("utf-8") for code in _LATIN.split()])
     factory.set_seed(0)
     return factory
 

@@ -62,7 +62,7 @@ def japanese() -> Table | None:
     if source is None:
         return None
     return Table(
-        derived("jmdict.sqlite", [source, Path(__file__)], lambda to: Table.write(to, _jmdict(source)))
+        derived("jmdict.sqlite", [source, Path(__file__)], lambda to: Table.write(to, jmdict_entries(source)))
     )
 
 
@@ -108,7 +108,7 @@ def _write_chinese(path: Path) -> None:
     Table.write(path, (row for row in glosses if row[1]))
 
 
-def _jmdict(source: Path) -> Iterator[tuple[str, str]]:
+def jmdict_entries(source: Path) -> Iterator[tuple[str, str]]:
     with closing(sqlite3.connect(f"{source.as_uri()}?immutable=1", uri=True)) as jmdict:
         senses = defaultdict(list)
         for entry, sense in jmdict.execute(

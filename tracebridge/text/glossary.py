@@ -1,7 +1,7 @@
 """English for foreign words, one word at a time and offline. It is a glossary, not machine translation."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property, lru_cache, partial
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
@@ -43,13 +43,13 @@ class OwnGlossary:
         letter = f"[^\\W{CJK}]"
         # An edge between two letters of a spaced language lies inside a word.
         edge = f"(?:(?<!{letter})|(?!{letter}))"
-        self._pattern = re.compile(f"{edge}(?:{_longest_first(self._entries)}){edge}")
+        self._pattern = re.compile(f"{edge}{_any_of(self._entries)}{edge}")
 
     def take(self, text: str) -> tuple[list[Gloss], str]:
         """The glosses of the terms in the text, and the text without those terms."""
         found: list[Gloss] = []
         kept, position = [], 0
-        for match in self._pattern.finditer(_fold(text)) if self._entries else ():
+        for match in self._pattern.finditer(_fold(text)):
             found += glosses_of(text[match.start() : match.end()], self._entries[match[0]])
             kept.append(text[position : match.start()])
             position = match.end()
@@ -86,17 +86,26 @@ class Glossary:
     def _japanese_word(self) -> re.Pattern[str]:
         # Terms such as 読み込 cross scripts; every other word ends where its script does.
         crossing = [term for term in dictionaries.software_terms("ja") if not _ONE_SCRIPT.fullmatch(term)]
-        starts = "".join({term[0] for term in crossing})
-        return re.compile(f"(?=[{starts}])(?:{_longest_first(crossing)})|{_ONE_SCRIPT.pattern}")
+        return re.compile(f"{_any_of(crossing)}|{_ONE_SCRIPT.pattern}")
+
+    @cached_property
+    def _long_chinese_term(self) -> re.Pattern[str]:
+        return re.compile(f"({_any_of([term for term in lexicon.terms('zh') if len(term) > 2])})")
 
     def _chinese_run(self, run: str) -> Glosses:
         import rjieba
 
-        words = [run[start:end] for _, start, end in rjieba.tokenize(simplify(run), hmm=False)]
+        # Long software terms are cut out first: jieba knows few, and would read 有空指针 as 有空 指针.
+        words: list[str] = []
+        position = 0
+        for number, piece in enumerate(self._long_chinese_term.split(simplify(run))):
+            for word in [piece] if number % 2 else rjieba.cut(piece, False):
+                words.append(run[position : position + len(word)])
+                position += len(word)
         return tuple(self._joined("zh", words))
 
     def _joined(self, language: str, words: list[str]) -> Iterator[Gloss]:
-        """Two neighbours are looked up as one where that is a software term: 数据 集, 시간 초과."""
+        """Two neighbours are looked up as one where that is a software term: 报 错, 시간 초과."""
         terms, memo = lexicon.terms(language), self._words[language]
         position = 0
         while position < len(words):
@@ -123,5 +132,11 @@ def _fold(text: str) -> str:
     return text if text.isascii() else simplify(text)
 
 
-def _longest_first(terms: Iterable[str]) -> str:
-    return "|".join(map(re.escape, sorted(terms, key=len, reverse=True)))
+def _any_of(terms: Collection[str]) -> str:
+    """A pattern for the longest of the terms. Its first letter is checked before each term is tried."""
+    starts = re.escape("".join({term[0] for term in terms}))
+    return (
+        f"(?=[{starts}])(?:{'|'.join(map(re.escape, sorted(terms, key=len, reverse=True)))})"
+        if terms
+        else "(?!)"
+    )

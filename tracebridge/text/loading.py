@@ -71,7 +71,7 @@ def download_vectors(settings: Settings) -> bool:
 
 
 def probe(settings: Settings) -> list[Probe]:
-    """Try the glossary, the vectors and the service. The service is sent a greeting and nothing else."""
+    """Try the glossary, the vectors and the service. The service is sent greetings and nothing else."""
     probes = []
     for name, check in (("glossary", _glossary), ("word vectors", _vectors), ("translation", _service)):
         try:
@@ -101,8 +101,17 @@ def _service(settings: Settings) -> str:
     translator = make_translator(settings)
     if translator is None:
         return "no service is set, so no text leaves this host"
-    Client(translator).check()
-    return f"{translator.name} answers"
+    client, works, problem = Client(translator), [], ""
+    for language in dictionaries.LANGUAGES:
+        try:
+            client.ready(language)
+            client.check(language)
+            works.append(language)
+        except TracebridgeError as error:
+            problem = problem or str(error)
+    if not works:
+        raise TracebridgeError(problem)
+    return f"{translator.name} translates {', '.join(works)}"
 
 
 def _find(name: str, vocabulary: int | None) -> "Vectors | None":

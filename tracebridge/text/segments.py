@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from tracebridge.text.scripts import CJK
+from tracebridge.text.tokens import plain_words
 
 Kind = Literal["prose", "code", "trace", "url"]
 
@@ -103,9 +104,10 @@ def without_inline(prose: str) -> str:
 def readable_in_code(line: str) -> list[str]:
     """What a person reads in a line of code: its strings and its comment, or all of a line of text."""
     found = [next(filter(None, groups), "") for groups in _STRING_OR_COMMENT.findall(line)]
-    if _looks_like_code(line) or _STRING_OR_COMMENT.match(line.lstrip()):
-        return [text.removesuffix("*/").removesuffix("-->") for text in found if text]
-    return [line]
+    rest = _STRING_OR_COMMENT.sub('""', line)
+    if not _looks_like_code(rest) and (not found or _CJK.search(rest) or len(plain_words(rest)) > 3):
+        return [line]
+    return [text.removesuffix("*/").removesuffix("-->") for text in found if text]
 
 
 def sentences(prose: str) -> list[str]:

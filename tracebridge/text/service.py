@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 from tracebridge.text.cache import TranslationCache
-from tracebridge.text.client import Client, Refused, Unavailable
+from tracebridge.text.client import Client, Failure, Refused, Unavailable
 from tracebridge.text.detection import Sentence
 from tracebridge.text.segments import INLINE
 
@@ -61,14 +61,16 @@ class Service:
         wanted = {_key(sent := mask(text)[0]): Sentence(sent, language) for text, language in sentences}
         held = self._cache.get(wanted.keys()) if wanted else {}
         limit = int(self._daily_characters * (1 if urgent else BACKGROUND_SHARE))
-        try:
-            for batch, language in self._batches(new for key, new in wanted.items() if key not in held):
+        problem = ""
+        for batch, language in self._batches(new for key, new in wanted.items() if key not in held):
+            try:
                 self._translate(batch, language, limit)
-        except Unavailable as error:
-            return Fetched(False, str(error))
-        except OverBudget:
-            return Fetched(False, "the day's translation budget is spent")
-        return Fetched()
+            except Unavailable as error:
+                # Another language may still work. If none does, `ready` says so without a request.
+                problem = problem or str(error)
+            except OverBudget:
+                return Fetched(False, problem or "the day's translation budget is spent")
+        return Fetched(not problem, problem)
 
     def _batches(self, sentences: Iterable[Sentence]) -> Iterator[tuple[list[str], str]]:
         service = self._client.translator
@@ -83,27 +85,31 @@ class Service:
 
     def _translate(self, batch: list[str], language: str, limit: int) -> None:
         """A batch that is refused, or is more than the budget has left, is tried in halves."""
-        day, size = self._today(), sum(map(len, batch))
-        if self._cache.spend(day, size, limit):
-            try:
-                answers = self._client.translate(batch, language)
-            except Unavailable:
-                self._cache.spend(day, -size, limit)
-                raise
-            except Refused:
-                self._cache.spend(day, -size, limit)
-                if len(batch) == 1:
-                    # If the service works otherwise, it is this sentence: note that, and ask no more.
-                    self._client.check()
-                    self._cache.put({_key(batch[0]): ""})
-                    return
-            else:
-                self._cache.put(dict(zip(map(_key, batch), answers, strict=True)))
+        try:
+            answers = self._paying(batch, language, limit)
+        except (Refused, OverBudget) as error:
+            if isinstance(error, Refused):
+                self._client.check(language)
+            if len(batch) > 1:
+                self._translate(batch[: len(batch) // 2], language, limit)
+                self._translate(batch[len(batch) // 2 :], language, limit)
                 return
-        elif len(batch) == 1:
+            if isinstance(error, OverBudget):
+                raise
+            answers = [""]  # The service works, but not on this sentence: ask no more.
+        self._cache.put(dict(zip(map(_key, batch), answers, strict=True)))
+
+    def _paying(self, batch: list[str], language: str, limit: int) -> list[str]:
+        self._client.ready(language)
+        day, size = self._today(), sum(map(len, batch))
+        if not self._cache.spend(day, size, limit):
             raise OverBudget
-        self._translate(batch[: len(batch) // 2], language, limit)
-        self._translate(batch[len(batch) // 2 :], language, limit)
+        try:
+            return self._client.translate(batch, language)
+        except Failure as error:
+            if not error.paid:
+                self._cache.spend(day, -size, limit)
+            raise
 
 
 def mask(sentence: str) -> tuple[str, list[str]]:

@@ -9,11 +9,10 @@ from tracebridge.text import detection, segments, tokens
 from tracebridge.text.scripts import CJK, HANGUL
 
 _NAMES = """
-    af:Afrikaans ar:Arabic bn:Bengali ca:Catalan cs:Czech cy:Welsh da:Danish de:German el:Greek es:Spanish
-    et:Estonian fi:Finnish fr:French he:Hebrew hi:Hindi hr:Croatian hu:Hungarian id:Indonesian it:Italian
-    ja:Japanese ko:Korean lt:Lithuanian lv:Latvian nl:Dutch no:Norwegian pl:Polish pt:Portuguese ro:Romanian
-    ru:Russian sk:Slovak sl:Slovene so:Somali sq:Albanian sv:Swedish sw:Swahili ta:Tamil th:Thai tl:Tagalog
-    tr:Turkish vi:Vietnamese zh:Chinese
+    ar:Arabic bn:Bengali cs:Czech da:Danish de:German el:Greek es:Spanish fi:Finnish fr:French he:Hebrew
+    hi:Hindi hr:Croatian hu:Hungarian id:Indonesian it:Italian ja:Japanese ko:Korean nl:Dutch no:Norwegian
+    pl:Polish pt:Portuguese ro:Romanian ru:Russian sv:Swedish ta:Tamil th:Thai tr:Turkish vi:Vietnamese
+    zh:Chinese
 """
 LANGUAGE_NAMES = {pair[:2]: pair[3:] for pair in _NAMES.split()}
 

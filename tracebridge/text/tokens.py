@@ -65,7 +65,7 @@ def identifiers(text: str) -> list[str]:
 def written_forms(text: str) -> dict[str, str]:
     """For each term, the word as the text first writes it."""
     chunks = reversed(dict.fromkeys(text.split()))
-    return {token.term: token.written for chunk in chunks for token in reversed(_tokens[chunk])}
+    return {token.term: token.written for chunk in chunks for token in reversed(_read_chunk(chunk))}
 
 
 def split_identifier(name: str) -> list[str]:
@@ -149,8 +149,8 @@ def _read_run(run: str) -> tuple[Token, ...]:
     return tuple(_READERS[match.lastgroup](run)) if match and match.lastgroup else ()
 
 
-def _read_chunk(chunk: str) -> tuple[Token, ...]:
-    return tuple(token for match in _RUN.finditer(normalize(chunk)) for token in _runs[match[0]])
+def _read_chunk(chunk: str) -> list[Token]:
+    return [token for match in _RUN.finditer(normalize(chunk)) for token in _runs[match[0]]]
 
 
 def _read_plain(chunk: str) -> tuple[str, ...]:
@@ -163,7 +163,6 @@ _per_thread = threading.local()
 _plain = Memo(_read_plain)
 _shape = Memo(_letter_shape)
 _runs = Memo(_read_run)
-_tokens = Memo(_read_chunk)
-_terms = Memo(lambda chunk: tuple(token.term for token in _tokens[chunk]))
-_words = Memo(lambda chunk: tuple(token.word for token in _tokens[chunk] if token.word))
-_identifiers = Memo(lambda chunk: tuple(token.term for token in _tokens[chunk] if not token.word))
+_terms = Memo(lambda chunk: [token.term for token in _read_chunk(chunk)], 200_000)
+_words = Memo(lambda chunk: [token.word for token in _read_chunk(chunk) if token.word])
+_identifiers = Memo(lambda chunk: [token.term for token in _read_chunk(chunk) if not token.word])
