@@ -12,7 +12,7 @@ from tests.shared import SHARED
 DESCRIPTION = SHARED / "reference" / "github-openapi-subset.json"
 # Documented by GitHub, but outside the subset.
 UNDESCRIBED = re.compile(
-    r"POST /graphql|GET /app/hook/config|GET /repos/[^/]+/[^/]+/issues/(comments/\d+|\d+/events)"
+    r"POST /graphql|(GET|PATCH) /app/hook/config|GET /repos/[^/]+/[^/]+/issues/(comments/\d+|\d+/events)"
 )
 # GitHub's next links carry this cursor, which its description leaves out.
 CURSOR = "after"

@@ -1,6 +1,6 @@
 """The demo's made-up repository: its past, and the pull requests that are ready to open."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import timedelta
 from functools import partial
 from importlib.resources import files
@@ -12,6 +12,10 @@ from bot.demo.sandbox import Pull, Repository, Sandbox
 
 NAME = "made-up/teashop"
 VISITOR = "you"
+INSTALLED_DAYS_AGO = 60
+
+# Something to do, that many days ago.
+Step = tuple[int, Callable[[], object]]
 
 
 class Remark(BaseModel):
@@ -54,38 +58,44 @@ def proposals() -> list[Entry]:
     return _read("proposals.yml")
 
 
-def build(github: Sandbox) -> Repository:
-    """Live through the repository's past, and leave the clock at the present."""
+def build(github: Sandbox, settle: Callable[[], None]) -> Repository:
+    """Live through the repository's past, and leave the clock at the present.
+
+    Once the App is installed, people wait for its answers with `settle`.
+    """
     today, history = github.clock.now(), _read("history.yml")
     github.clock.set(today - timedelta(days=history[0].day))
     repo = github.create_repository(NAME, files={})
     for login in ("bob", "dana", VISITOR):
         repo.grant(login, "write")
-    steps = [step for entry in history for step in _steps(repo, entry)]
+    steps: list[Step] = [(INSTALLED_DAYS_AGO, partial(github.install, repo))]
+    steps += [step for entry in history for step in _steps(repo, entry)]
     for day, act in sorted(steps, key=lambda step: -step[0]):
         github.clock.set(today - timedelta(days=day))
         act()
+        if repo.installation:
+            settle()
     github.clock.set(None)
     return repo
 
 
-def _steps(repo: Repository, entry: Entry) -> list[tuple[int, Callable[[], object]]]:
-    number = entry.number or 0
+def _steps(repo: Repository, entry: Entry) -> Iterator[Step]:
+    day, number = entry.day, entry.number or 0
     if entry.commit:
-        return [(entry.day, lambda: repo.push(entry.commit, entry.files(repo), by=entry.by))]
-    if entry.pull:
-        return [
-            (entry.day, partial(entry.open_pull, repo)),
-            (entry.day - 1, lambda: repo.pulls[number].merge("squash")),
-        ]
+        yield day, lambda: repo.push(entry.commit, entry.files(repo), by=entry.by)
+    elif entry.pull:
+        yield day, partial(entry.open_pull, repo)
+        yield day - 1, lambda: repo.pulls[number].merge("squash")
+    else:
+        yield day, partial(repo.open_issue, entry.issue, entry.body, entry.by, number=number)
 
-    def report() -> None:
-        issue = repo.open_issue(entry.issue, entry.body, entry.by, number=number)
-        for remark in entry.comments:
-            issue.comment(remark.body, remark.by)
+    def say(remark: Remark) -> None:
+        (repo.pulls if entry.pull else repo.issues)[number].comment(remark.body, remark.by)
 
-    closing = [(entry.closed, lambda: repo.issues[number].close())] if entry.closed else []
-    return [(entry.day, report), *closing]
+    for remark in entry.comments:
+        yield day, partial(say, remark)
+    if entry.closed:
+        yield entry.closed, lambda: repo.issues[number].close()
 
 
 def _read(name: str) -> list[Entry]:

@@ -222,6 +222,14 @@
   replace:
     shop/search.py: ["query in name", "query.casefold() in name.casefold()"]
 
+- day: 116
+  commit: Add a box for a greeting card and gift wrapping to the checkout
+  by: bob
+  add:
+    shop/pages.py: |
+      def gift_wrapping_box():
+          return '<label><input type="checkbox"> Wrap as a gift</label>'
+
 - day: 112
   number: 18
   issue: 希望支持深色模式
@@ -289,11 +297,21 @@
   issue: Sort search results by price
   body: It would help to see the cheapest products first.
   by: carol
+- day: 63
+  commit: Send the newsletter once to each subscriber
+  by: dana
+  add:
+    shop/newsletter.py: |
+      def newsletter_recipients(subscribers):
+          return sorted(set(subscribers))
+
 - day: 58
   number: 25
   pull: Sort results by price
-  body: "Closes #24"
+  body: The cheapest products come first.
   by: dana
+  comments:
+    - {by: dana, body: /tracebridge close 24}
   add:
     shop/search.py: |
       def sort_by_price(names, prices):
@@ -316,8 +334,10 @@
 - day: 36
   number: 28
   pull: Require a minimum password length
-  body: "Fixes #27"
+  body: Registration accepted a password of a single character.
   by: bob
+  comments:
+    - {by: bob, body: /tracebridge close 27}
   add:
     shop/accounts.py: |
       def password_is_long_enough(password):
@@ -326,6 +346,17 @@
       def test_password_is_long_enough():
           assert not accounts.password_is_long_enough("short")
 
+- day: 31
+  number: 29
+  pull: Use recycled paper for the gift vouchers
+  body: The printer offers a card made of recycled paper at the same price.
+  by: dana
+  comments:
+    - {by: dana, body: /tracebridge dismiss 9}
+  add:
+    README.md: |
+      Gift vouchers are printed on recycled paper.
+
 - day: 27
   commit: Mention the supported Python version
   by: alice
@@ -333,37 +364,51 @@
     README.md: |
       It needs Python 3.11.
 
+- day: 20
+  commit: Download the order history as a spreadsheet
+  by: bob
+  add:
+    shop/orders.py: |
+      def order_history_csv(orders):
+          return "\n".join(f"{number},{total}" for number, total in orders)
+    tests/test_orders.py: |
+      from shop import orders
+
+
+      def test_order_history_csv():
+          assert orders.order_history_csv([(1, 450)]) == "1,450"
+
 - day: 12
-  number: 29
+  number: 30
   issue: Steuer auf der Rechnung wird falsch gerundet
   body: >-
     Die Steuer wird für jede Zeile der Rechnung einzeln abgerundet. Dadurch ist die Summe zu niedrig.
     Bitte erst die Beträge addieren und die Steuer danach nur einmal runden.
   by: jonas
 - day: 9
-  number: 30
+  number: 31
   issue: 배송 주소에 우편번호가 빠져 있습니다
   body: 소포 라벨에 인쇄된 배송 주소에 우편번호가 없습니다. 그래서 소포가 반송됩니다. 도시 앞에 우편번호를 인쇄해 주세요.
   by: minji
 - day: 7
-  number: 31
+  number: 32
   issue: パスワード再設定のリンクがすぐに期限切れになる
   body: メールが届いたときには、パスワード再設定のリンクがもう期限切れです。有効期限を一時間に延長してください。
   by: haru
   comments:
     - {by: wei, body: 私も同じです。メールが届くまでに十分かかりました。}
 - day: 5
-  number: 32
+  number: 33
   issue: 上传大图片时服务器内存不足而崩溃
   body: 上传很大的商品图片时，服务器内存耗尽并崩溃。应该限制上传图片的大小，并拒绝过大的文件。
   by: lin
 - day: 3
-  number: 33
+  number: 34
   issue: Show the opening hours in the footer
   body: Visitors keep phoning to ask when the tea room is open.
   by: carol
 - day: 2
-  number: 34
+  number: 35
   issue: 모바일 화면에서 메뉴가 잘립니다
   body: 휴대폰을 세로로 들면 상단 메뉴의 오른쪽 버튼이 보이지 않습니다.
   by: minji

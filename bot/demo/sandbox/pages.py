@@ -94,6 +94,8 @@ def register(owner: str) -> ResponseReturnValue:
         manifest.get("callback_urls", []),
         manifest.get("setup_url"),
     )
+    if not github.limits.manifest_secret:
+        github.app.webhook_secret = ""
     github.registered, github.hooks.target = True, manifest["hook_attributes"]["url"]
     # The ping comes before the App's owner can know the secret.
     github.hooks.send([Event("ping", {"zen": "Sand is patient.", "hook_id": github.app.id}, None)])

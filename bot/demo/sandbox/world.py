@@ -39,6 +39,8 @@ class Limits:
     patch_bytes: int = 500_000
     # GitHub does not say which it is.
     since_is_inclusive: bool = True
+    # An App that is made from a manifest may come without a webhook secret.
+    manifest_secret: bool = True
 
 
 @dataclass(frozen=True)

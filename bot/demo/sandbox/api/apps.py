@@ -88,10 +88,12 @@ def installation_repositories() -> Json:
     return {"total_count": len(repos), "repositories": listing(repos, payloads.repository)}
 
 
-@routes.get("/app/hook/config")
+@routes.route("/app/hook/config", methods=["GET", "PATCH"])
 def hook_config() -> Json:
     as_app()
-    hooks = sandbox().hooks
+    app, hooks, changed = sandbox().app, sandbox().hooks, body()
+    app.webhook_secret = changed.get("secret", app.webhook_secret)
+    hooks.target = changed.get("url", hooks.target)
     url = hooks.target if isinstance(hooks.target, str) else ""
     return {"url": url, "content_type": "form" if hooks.form_encoded else "json", "insecure_ssl": "0"}
 
