@@ -106,7 +106,7 @@ def test_model_labelled_sentences_of_the_corpora():
             language = detect(record[label["field"]][int(label["start"]) : int(label["end"])])
             (english if label["language"] == "en" else foreign).append(language is not None)
     print(
-        f"foreign found: {sum(foreign)} of {len(foreign)}; English called foreign: {sum(english)} of {len(english)}"
+        f"called foreign: {sum(foreign)} of {len(foreign)} foreign, {sum(english)} of {len(english)} English"
     )
     assert len(foreign) + len(english) >= 200
     assert sum(foreign) >= 0.95 * len(foreign)

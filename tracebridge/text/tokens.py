@@ -65,7 +65,7 @@ def identifiers(text: str) -> list[str]:
 def written_forms(text: str) -> dict[str, str]:
     """For each term, the word as the text first writes it."""
     chunks = reversed(dict.fromkeys(text.split()))
-    return {token.term: token.written for chunk in chunks for token in reversed(_read_chunk(chunk))}
+    return {token.term: token.written for chunk in chunks for token in reversed(_tokens[chunk])}
 
 
 def split_identifier(name: str) -> list[str]:
@@ -119,9 +119,16 @@ def _spaced(name: str) -> Iterator[Token]:
 def _han(run: str) -> Iterator[Token]:
     import rjieba  # loads its dictionary, which text without Han characters never needs
 
-    for word, start, end in rjieba.tokenize(simplify(run), "search"):
-        if word not in stopwords.ALL:
-            yield Token(run[start:end], word, word)
+    # Its guesses at unknown words vary with their neighbours, so loose characters are paired instead.
+    simplified, loose = simplify(run), None
+    for word, start, end in rjieba.tokenize(simplified, "search", False):
+        if word in stopwords.ALL:
+            continue
+        if len(word) == 1:
+            if loose == start - 1 and (pair := simplified[loose:end]) not in stopwords.ALL:
+                yield Token(run[loose:end], pair, pair)
+            loose = start
+        yield Token(run[start:end], word, word)
 
 
 def _katakana(run: str) -> Iterator[Token]:
@@ -163,6 +170,7 @@ _per_thread = threading.local()
 _plain = Memo(_read_plain)
 _shape = Memo(_letter_shape)
 _runs = Memo(_read_run)
+_tokens = Memo(_read_chunk, 50_000)
 _terms = Memo(lambda chunk: [token.term for token in _read_chunk(chunk)], 200_000)
 _words = Memo(lambda chunk: [token.word for token in _read_chunk(chunk) if token.word])
 _identifiers = Memo(lambda chunk: [token.term for token in _read_chunk(chunk) if not token.word])

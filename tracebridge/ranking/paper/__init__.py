@@ -8,7 +8,7 @@ from tracebridge.ranking.paper.topics import TopicRanker
 from tracebridge.ranking.ranker import Ranker
 from tracebridge.text.analyzer import Analyzer
 
-DEFAULT_TOPICS = {"lsi": 200, "lda": 50}
+DEFAULT_TOPICS = {"lsi": 200, "lda": 200}
 # The similarity that a suggestion needs. docs/methods.md gives the precision at each.
 THRESHOLDS = {"lsi": 0.7, "lda": 0.95, "weg": 0.5, "clg": 0.5}
 

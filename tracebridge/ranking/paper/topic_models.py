@@ -12,7 +12,7 @@ from tracebridge.ranking.terms import Floats
 # From a text's terms to its place among the topics; all zeros if the model knows none of them.
 TopicModel = Callable[[list[str]], Floats]
 
-LDA_PASSES = 4
+LDA_PASSES = 2
 
 # It reports every pass, and warns of few updates whenever a repository is young.
 logging.getLogger("gensim").setLevel(logging.ERROR)
