@@ -12,7 +12,6 @@ from tracebridge.evaluation.corpus import Corpus
 from tracebridge.evaluation.replay import play
 from tracebridge.history.corpus import to_corpus
 from tracebridge.history.records import History, Tracker, Work
-from tracebridge.output.figures import WORTH_SHOWING
 from tracebridge.output.progress import Progress, no_progress
 from tracebridge.ranking.methods import DEFAULT
 from tracebridge.ranking.reasons import describe
@@ -24,7 +23,6 @@ from tracebridge.text.analyzer import Analyzer
 from tracebridge.text.prefetch import prefetch
 from tracebridge.text.shares import language_shares
 
-# Every unlinked change lists this many candidates, and up to twice as many where they are likely.
 CANDIDATES = 3
 # The language mix is measured on this many issues and this many changes, spread evenly over time.
 LANGUAGE_SAMPLE = 1000
@@ -107,7 +105,7 @@ def _ranked(
     changes = play(ranker, corpus.issues, corpus.changes, hindsight=True)
     for done, change in enumerate((change for change in changes if change.id in asked), 1):
         # Reviewed pairs are ranked too, so that undoing a decision brings its proposal back.
-        yield change.id, _candidates(ranker.rank(change, change.created_at, top=2 * CANDIDATES))
+        yield change.id, _candidates(ranker.rank(change, change.created_at, top=CANDIDATES))
         progress("Ranking unlinked changes", done, len(asked))
 
 
@@ -119,8 +117,7 @@ def _candidates(answer: Answer) -> tuple[Candidate, ...]:
             suggested=candidate.issue in answer.suggested,
             reasons=tuple(map(describe, candidate.reasons)),
         )
-        for place, candidate in enumerate(answer.candidates)
-        if place < CANDIDATES or candidate.score >= WORTH_SHOWING
+        for candidate in answer.candidates
     )
 
 

@@ -2,7 +2,7 @@
 
 import shutil
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from tracebridge.audit import wording
 from tracebridge.audit.charts import STATUSES, coverage_chart
@@ -10,9 +10,9 @@ from tracebridge.audit.matrix import COLUMNS, matrix_rows
 from tracebridge.audit.report import Report
 from tracebridge.audit.sections import Section, coverage_section, matrix_section, sections
 from tracebridge.output.markdown import escape, markdown_table
-from tracebridge.output.page import render_page
+from tracebridge.output.page import Cell, render_page
 from tracebridge.output.spreadsheet import csv_text
-from tracebridge.output.terminal import one_line, text_table
+from tracebridge.output.terminal import cell_items, one_line, text_table
 
 # Of each list of findings, a terminal shows the first so many.
 TERMINAL_ROWS = 15
@@ -23,23 +23,33 @@ def render(report: Report, form: str) -> str:
 
 
 def _terminal(report: Report) -> Iterator[str]:
-    def paragraph(text: str, indent: str = "") -> str:
-        width = min(shutil.get_terminal_size((120, 0)).columns, 120)
-        return textwrap.fill(
-            one_line(text), width, initial_indent=indent, subsequent_indent=" " * len(indent)
-        )
-
     yield one_line(wording.title(report))
-    yield from map(paragraph, _summary(report))
+    yield from map(_paragraph, _summary(report))
     if (coverage := coverage_section(report)).rows:
         yield f"{coverage.title}\n{text_table(coverage.columns, coverage.rows)}"
     for section in sections(report):
-        yield _heading(section) + (f"\n{paragraph(section.intro)}" if section.rows else "")
+        yield _heading(section) + (f"\n{_paragraph(section.intro)}" if section.rows else "")
         if section.rows:
-            yield text_table(section.columns, section.rows[:TERMINAL_ROWS])
+            yield "\n".join(line for row in section.rows[:TERMINAL_ROWS] for line in _outline(row))
         if (more := len(section.rows) - TERMINAL_ROWS) > 0:
-            yield f"... and {more:,} more. For all of them: --output audit.html"
-    yield "\n".join(["What was covered", *(paragraph(line, "- ") for line in wording.scope(report))])
+            yield f"  ... and {more:,} more. For all of them: --output audit.html"
+    yield "\n".join(["What was covered", *(_paragraph(line, "- ") for line in wording.scope(report))])
+
+
+def _outline(row: Sequence[object]) -> Iterator[str]:
+    """A finding, with its partners below it: side by side, titles and reasons would be too narrow to read."""
+    subject, *details, partners = row
+    yield _paragraph(" ".join([str(subject), *(text for text in details if isinstance(text, str))]), "  ")
+    for partner in cell_items(partners):
+        assert isinstance(partner, Cell)
+        yield _paragraph(partner.text, "    -> ")
+        if partner.note:
+            yield _paragraph(partner.note, " " * 7)
+
+
+def _paragraph(text: str, indent: str = "") -> str:
+    width = min(shutil.get_terminal_size((120, 0)).columns, 120)
+    return textwrap.fill(one_line(text), width, initial_indent=indent, subsequent_indent=" " * len(indent))
 
 
 def _markdown(report: Report) -> Iterator[str]:

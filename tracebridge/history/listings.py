@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from itertools import count, islice
 from typing import Generic, TypeVar
 
 from tracebridge.errors import TracebridgeError
@@ -86,22 +87,21 @@ class Listing(Generic[T]):
             if not page.next:
                 return
 
-    def read_newest_first(self, read: Callable[[str | None], Page[T]]) -> None:
+    def read_newest_first(self, read: Callable[[str | None], Page[T]], max_pages: int | None = None) -> None:
         """Down to where the last reading began."""
         if self.shelf.position.cursor:
             # Finish the interrupted reading, then see what is new since it began.
-            self._descend(read)
-        self._descend(read)
+            self._descend(read, max_pages)
+        self._descend(read, max_pages)
 
-    def _descend(self, read: Callable[[str | None], Page[T]]) -> None:
+    def _descend(self, read: Callable[[str | None], Page[T]], max_pages: int | None) -> None:
         position, done = self.shelf.position, 0
-        while True:
+        for _ in islice(count(), max_pages):
             self.ask.progress(self.stage, done, None)
             try:
                 page = self.ask(partial(read, position.cursor))
             except Unprocessable:
-                self.shelf.save({}, Position(mark=position.newest or position.mark, cut=True))
-                return
+                break  # GitHub pages no deeper
             times = [self.changed_at(item) for item in page.items]
             newest = max(filter(None, [position.newest, position.mark, *times]), default=None)
             if not page.next or (position.mark and min(times, default=position.mark) < position.mark):
@@ -110,6 +110,7 @@ class Listing(Generic[T]):
             position = replace(position, cursor=page.next, newest=newest)
             self._save(page, position)
             done += len(page.items)
+        self.shelf.save({}, Position(mark=position.newest or position.mark, cut=True))
 
     def _save(self, page: Page[T], position: Position) -> None:
         self.shelf.save({str(key): item for item in page.items if (key := self.key(item))}, position)

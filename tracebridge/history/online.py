@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 
@@ -73,8 +74,8 @@ class Source:
             )
         git(self.mirror, "symbolic-ref", "HEAD", f"refs/heads/{self.info.default_branch}")
 
-    def read_tracker(self, relist_after: timedelta = RELIST_AFTER) -> Tracker:
-        self._update(relist_after)
+    def read_tracker(self, relist_after: timedelta = RELIST_AFTER, event_pages: int | None = None) -> Tracker:
+        self._update(relist_after, event_pages)
         comments = defaultdict(list)
         for comment in sorted(self._comments.items().values(), key=attrgetter("created_at", "id")):
             comments[comment.number].append(Comment(comment.body, comment.author, comment.created_at))
@@ -102,11 +103,22 @@ class Source:
 
     def with_rebases(self, tracker: Tracker) -> Tracker:
         known = {int(number): titles for number, titles in self._titles.items().items()}
+        # After a fast-forward, nothing in git shows where a pull request began.
+        unread = [
+            p.number
+            for p in self._pulls.items().values()
+            if p.merge_sha == p.head_sha and p.number not in known
+        ]
+        for done, number in enumerate(unread):
+            self.ask.progress("Reading fast-forwarded pull requests", done, len(unread))
+            commits = self.ask(partial(self.api.pull_commits, number))
+            known[number] = tuple(commit.as_change().title for commit in commits if len(commit.parents) < 2)
+            self._titles.save({str(number): known[number]})
         new = rebased_titles(self._remote, self.mirror, tracker, known, self.ask.progress)
         self._titles.save({str(number): titles for number, titles in new.items()})
         return with_titles(tracker, {**known, **new})
 
-    def _update(self, relist_after: timedelta) -> None:
+    def _update(self, relist_after: timedelta, event_pages: int | None) -> None:
         now, api, ask = self.api.client.now, self.api, self.ask
         updated = attrgetter("updated_at")
         if now - (self._issues.position.begun or now) > relist_after:
@@ -120,7 +132,7 @@ class Source:
             api.pulls
         )
         events = Listing("Reading issue events", self._events, _event_key, attrgetter("created_at"), ask)
-        events.read_newest_first(api.events)
+        events.read_newest_first(api.events, event_pages)
         if self._events.position.cut:
             self.gaps.append(
                 "GitHub does not list the oldest issue events, so early reopenings are not known."

@@ -9,7 +9,9 @@ from tracebridge.output.terminal import cell_items, one_line
 
 _SYNTAX = re.compile(r"[\\`*_\[\]<>&|~$]|^[-+=#]")
 # GitHub makes mentions, references, links and emoji after rendering, so only a break in the word stops them.
-_LIVE = re.compile(r"[@#](?=\w)|gh-(?=\d)|:(?=//|[\w+-]{1,40}:)|www(?=\.)", re.IGNORECASE)
+_LIVE = re.compile(
+    r"[@#](?=\w)|gh-(?=\d)|:(?=//|[\w+-]{1,40}:)|www(?=\.)|/(?:issues|pull)(?=/\d)", re.IGNORECASE
+)
 
 
 def escape(text: str) -> str:
