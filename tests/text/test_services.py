@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from tests.text.translation_server import KEY, chat, translation_server
 from tracebridge.errors import TracebridgeError
+from tracebridge.ranking.reading import body_of, title_of
 from tracebridge.ranking.registry import make_ranker
 from tracebridge.records import Change, Issue
 from tracebridge.settings import Settings
@@ -74,6 +75,14 @@ def test_batches_keep_to_the_limits_and_nothing_is_paid_for_twice(server, connec
     assert max(len("".join(batch)) for batch in server.batches) <= 5000
     assert connect(name).fetch(texts).complete
     assert server.requests == len(server.batches) < 50 and sum(map(len, server.batches)) == len(texts)
+
+
+def test_a_ranker_finds_the_translation_of_a_text_with_references(server, connect):
+    server.english["导出"] = "zebra"
+    analyzer, issue = connect(), Issue(1, "导出 #12", "见 https://github.com/a/b/issues/3 的崩溃 Fixes #4")
+    analyzer.fetch([issue.title, issue.body])
+    assert analyzer.translate(title_of(issue)).terms == ["zebra"]
+    assert analyzer.translate(body_of(issue)).terms == ["translat"]
 
 
 def test_a_long_text_is_sent_in_part_and_the_glossary_reads_the_rest(server, connect):

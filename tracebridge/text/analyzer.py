@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import TYPE_CHECKING
 
+from tracebridge.references import erase_references
 from tracebridge.text import detection, segments, tokens
 from tracebridge.text.detection import Sentence
 from tracebridge.text.glossary import Gloss, OwnGlossary, shared_glossary
@@ -64,7 +65,7 @@ class Analyzer:
 
         With `code` the text is a diff rather than Markdown. This never waits for the network.
         """
-        text = _prepared(text, code)
+        text = self._prepared(text, code)
         own, rest = self._own.take(text) if self._own else ([], text)
         if given:
             return Translated(own + self._added(text, given, code))
@@ -83,14 +84,14 @@ class Analyzer:
         """Have the service, if there is one, translate what is foreign in the texts and new to the cache."""
         if not self.service:
             return Fetched()
-        sentences = chain.from_iterable(_to_send(_prepared(text, code), code) for text in texts)
+        sentences = chain.from_iterable(_to_send(self._prepared(text, code), code) for text in texts)
         return self.service.fetch(sentences, urgent)
 
     def english_title(self, title: str) -> str | None:
         """The title as the service translated it, if it is foreign and was fetched."""
         if not self.service:
             return None
-        title = english = _prepared(title, False)
+        title = english = self._prepared(title, False)
         sentences = _to_send(title, False)
         translations = self.service.cached(sentences)
         for sentence in sentences:
@@ -99,6 +100,14 @@ class Analyzer:
             english = english.replace(sentence.text, translations[sentence.text] + " ", 1)
         english = " ".join(english.split())
         return english if english.split() != title.split() else None
+
+    def _prepared(self, text: str, code: bool) -> str:
+        if not code:
+            text = segments.visible(text)
+        if self.service and not code:
+            # Rankers read text without its references, and must find what was fetched with them.
+            text = erase_references(text)
+        return tokens.normalize(text)
 
     def _gloss(self, text: str, code: bool) -> Iterator[Gloss]:
         glossary = self._glossary
@@ -116,10 +125,6 @@ class Analyzer:
         sources = {gloss.term: gloss.source for gloss in self._gloss(text, code)} if added else {}
         stems = {word: tokens.stem(word) for word in added}
         return [Gloss(sources.get(stems[word], ""), word, stems[word]) for word in added.elements()]
-
-
-def _prepared(text: str, code: bool) -> str:
-    return tokens.normalize(text if code else segments.visible(text))
 
 
 def _to_send(text: str, code: bool) -> list[Sentence]:
