@@ -1,7 +1,7 @@
 """Reducing a diff to the text that says what a change is about."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from tracebridge.records import ChangedFile
 
@@ -31,6 +31,10 @@ def is_noise(path: str) -> bool:
 def changed_lines(patch: str) -> str:
     """The added and removed lines of one file's hunks, as GitHub gives them: without a header."""
     return "\n".join(line[1:] for line in patch.split("\n") if line[:1] in ("+", "-"))
+
+
+def changed_files(patches: Mapping[str, str]) -> tuple[ChangedFile, ...]:
+    return tuple(ChangedFile(path, changed_lines(patch)) for path, patch in patches.items())
 
 
 def readable_files(files: Iterable[ChangedFile]) -> tuple[ChangedFile, ...]:

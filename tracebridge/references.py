@@ -82,7 +82,7 @@ def find_references(
 
     Pass `markdown=False` for a commit message or a title, in which indented lines are not code.
     """
-    text = text[:MAX_CHARACTERS].translate(_NARROW)
+    text = _narrow(text[:MAX_CHARACTERS])
     if not _MAYBE.search(text):
         return []
     closes: dict[tuple[str, int], bool] = {}
@@ -115,12 +115,22 @@ def change_references(
 
 def erase_references(text: str, repository: str = "", host: str = "github.com") -> str:
     """The text without references and their keywords, also those in code and comments."""
-    kept, position = [], 0
-    for match, _ in _scan(text.translate(_NARROW), repository, host):
+    if not _MAYBE.search(_narrow(text)):
+        return text
+    return "\n".join(_erase_in_line(line, repository, host) for line in text.split("\n"))
+
+
+def _erase_in_line(text: str, repository: str, host: str) -> str:
+    narrow, kept, position = _narrow(text), [], 0
+    for match, _ in _scan(narrow, repository, host) if _MAYBE.search(narrow) else ():
         kept.append(text[position : match.start()])
         position = match.end()
     # A space, so that what stood around a reference cannot join into a new one.
     return " ".join([*kept, text[position:]])
+
+
+def _narrow(text: str) -> str:
+    return text if text.isascii() else text.translate(_NARROW)
 
 
 def _scan(text: str, repository: str, host: str) -> Iterator[tuple[re.Match[str], Reference]]:

@@ -47,7 +47,8 @@ class Settings(BaseSettings):
     # How long a dead worker's job stays locked, and the first wait after a failure.
     lease_seconds: float = Field(60, gt=0)
     retry_seconds: float = Field(10, gt=0)
-    catch_up_seconds: float = Field(1800, gt=0)
+    # Between looks for failed deliveries. Every 36th time, each repository is synced too.
+    catch_up_seconds: float = Field(600, gt=0)
 
     @field_validator("public_url", "github_api_url", "github_web_url", "github_graphql_url", "translator_url")
     @classmethod
@@ -69,6 +70,10 @@ class Settings(BaseSettings):
         api = urlsplit(self.github_api_url)
         # github.com and ghe.com have an API host of their own; Enterprise Server has /api/v3.
         return f"{api.scheme}://{api.netloc if api.path else api.netloc.removeprefix('api.')}"
+
+    @property
+    def web_host(self) -> str:
+        return urlsplit(self.web_url).netloc
 
     @property
     def graphql_url(self) -> str:

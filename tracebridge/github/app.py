@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from datetime import datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from urllib.parse import quote
 
 from github import Auth
@@ -14,7 +14,7 @@ from tracebridge.errors import TracebridgeError
 from tracebridge.github import items
 from tracebridge.github.client import Client, Json, every
 from tracebridge.github.errors import NotFound
-from tracebridge.github.items import HookDelivery, Installation, Repository
+from tracebridge.github.items import HookDelivery, Installation, IssueComment, Repository
 from tracebridge.settings import Settings
 
 CACHED_INSTALLATIONS = 200
@@ -36,6 +36,16 @@ class AppApi:
         data: Json = self.client.get("/app")
         return data
 
+    @cached_property
+    def login(self) -> str:
+        """The account that the App writes as."""
+        return f"{self.about()['slug']}[bot]"
+
+    def wrote(self, comment: IssueComment) -> bool:
+        if comment.app_id:
+            return comment.app_id == self.credentials.app_id
+        return comment.by_bot and comment.author == self.login
+
     def installations(self) -> Iterator[Installation]:
         return every(lambda cursor: self.client.page("/app/installations", cursor, items.parse_installation))
 
@@ -49,6 +59,13 @@ class AppApi:
     def repositories(self, installation_id: int) -> Iterator[Repository]:
         client, path = self.installation_client(installation_id), "/installation/repositories"
         return every(lambda cursor: client.page(path, cursor, items.parse_repository, "repositories"))
+
+    def repository(self, installation_id: int, repository_id: int) -> Repository | None:
+        client = self.installation_client(installation_id)
+        try:
+            return items.parse_repository(client.get(f"/repositories/{repository_id}"))
+        except NotFound:
+            return None
 
     def deliveries(self, max_pages: int) -> Iterator[HookDelivery]:
         """Newest first."""

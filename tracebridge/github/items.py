@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from tracebridge.diffs import changed_lines
+from tracebridge.diffs import changed_files
 from tracebridge.records import Change, ChangedFile, Issue
 
 Json = dict[str, Any]
@@ -226,8 +226,9 @@ def parse_pull(data: Json) -> Pull:
     )
 
 
-def parse_file(data: Json) -> ChangedFile:
-    return ChangedFile(storable(data["filename"]), storable(changed_lines(data.get("patch") or "")))
+def parse_patch(data: Json) -> tuple[str, str]:
+    """A file's path and hunks. A binary or very large file has none."""
+    return storable(data["filename"]), storable(data.get("patch"))
 
 
 def parse_commit(data: Json) -> Commit:
@@ -240,7 +241,7 @@ def parse_commit(data: Json) -> Commit:
         by_bot=is_bot(data.get("author")) or author.endswith("[bot]"),
         committed_at=_maybe_time((git.get("committer") or {}).get("date")),
         parents=tuple(parent["sha"] for parent in data["parents"]),
-        files=tuple(parse_file(file) for file in data.get("files") or ()),
+        files=changed_files(dict(map(parse_patch, data.get("files") or ()))),
     )
 
 

@@ -11,7 +11,6 @@ from tracebridge.github import items
 from tracebridge.github.client import Client, Json, Page, every
 from tracebridge.github.errors import NotFound, Unprocessable
 from tracebridge.github.items import Commit, IssueComment, IssueEvent, ListedIssue, Pull, Repository
-from tracebridge.records import ChangedFile
 
 # Of GitHub's 3,000 files a pull request, we read this many pages of 100.
 MAX_FILE_PAGES = 10
@@ -90,12 +89,10 @@ class RepositoryApi:
             data = self.client.get(f"{self._root}/issues/{number}")
         except NotFound:
             return None
-        home = data["repository_url"].lower()
-        if data["number"] != number or not (
-            home.endswith(f"/{self.full_name.lower()}") or home.endswith(f"/{self.info().full_name.lower()}")
-        ):
-            return None
-        return items.parse_issue(data)
+        # PyGithub follows a transfer in silence. Another name may also be a rename that we have not seen.
+        home = "/".join(data["repository_url"].lower().split("/")[-2:])
+        here = home == self.full_name.lower() or home == self.info().full_name.lower()
+        return items.parse_issue(data) if here and data["number"] == number else None
 
     # Pull requests
 
@@ -111,8 +108,9 @@ class RepositoryApi:
         """GitHub lists at most 250."""
         return list(self._all(f"pulls/{number}/commits", items.parse_commit))
 
-    def pull_files(self, number: int) -> list[ChangedFile]:
-        return list(self._all(f"pulls/{number}/files", items.parse_file, max_pages=MAX_FILE_PAGES))
+    def pull_patches(self, number: int) -> dict[str, str]:
+        """Each file's hunks by its path."""
+        return dict(self._all(f"pulls/{number}/files", items.parse_patch, max_pages=MAX_FILE_PAGES))
 
     def sidebar(self, number: int) -> tuple[tuple[int, int], ...]:
         repository = self._query(_SIDEBAR, number=number)
