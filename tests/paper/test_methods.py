@@ -130,6 +130,15 @@ def test_gvsm_answers_alike_after_its_table_starts_afresh(analyzer, monkeypatch)
     assert [scores(ranker, "crash page", at) for at in days] == expected
 
 
+def test_a_method_whose_scores_say_little_suggests_only_when_given_a_confidence(analyzer):
+    ranker, change = (
+        filled("clg", analyzer, [Issue(1, "crash"), Issue(2, "login")]),
+        Change("c", "pull", "crash"),
+    )
+    assert ranker.rank(change, None).suggested == ()
+    assert ranker.rank(change, None, confidence=0.9).suggested == (1,)
+
+
 def test_the_seed_decides_lda(analyzer):
     one, again, other = (
         scores(filled("lda", analyzer, history(20), seed=s), "login crash") for s in (1, 1, 2)

@@ -1,5 +1,7 @@
 """The methods of Liu, Lin and Cleland-Huang, "Traceability Support for Multi-Lingual Software Projects"."""
 
+import math
+
 from tracebridge.errors import TracebridgeError
 from tracebridge.ranking.paper.documents import Reader
 from tracebridge.ranking.paper.gvsm import GeneralisedRanker
@@ -9,8 +11,9 @@ from tracebridge.ranking.ranker import Ranker
 from tracebridge.text.analyzer import Analyzer
 
 DEFAULT_TOPICS = {"lsi": 200, "lda": 200}
-# The similarity that a suggestion needs. docs/methods.md gives the precision at each.
-THRESHOLDS = {"lsi": 0.7, "lda": 0.95, "weg": 0.5, "clg": 0.5}
+# The similarity that a suggestion needs. Even the highest of lda, weg and clg are wrong half of the time,
+# so those list candidates but suggest none unless they are given a confidence.
+THRESHOLDS = {"lsi": 0.7, "lda": math.inf, "weg": math.inf, "clg": math.inf}
 
 
 def make_paper_ranker(

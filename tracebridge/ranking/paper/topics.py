@@ -19,7 +19,7 @@ from tracebridge.ranking.timeline import Timeline
 from tracebridge.records import Answer, Change, Issue
 from tracebridge.text.vectors import unit
 
-GROWTH = 1.15
+GROWTH = 1.2
 # A model is fitted to no more than this many issues, the newest.
 MOST_FITTED = 1500
 
@@ -110,7 +110,7 @@ def hellinger(issues: Floats, change: Floats) -> Floats:
 
 
 def _last_step(count: int) -> int:
-    """The largest of 1, 2, 3 ... 20, 23, 26 ..., each GROWTH times the last, that is at most `count`."""
+    """The largest of 1, 2, 3 ... 10, 12, 14 ..., each GROWTH times the last, that is at most `count`."""
     step = 0
     while (following := max(step + 1, math.floor(step * GROWTH))) <= count:
         step = following
