@@ -112,7 +112,7 @@ def origin_and_span(settings: "Settings", options: dict[str, Any]) -> tuple["Ori
             raise click.UsageError(
                 "--git needs --issues FILE. To read the issues from GitHub, name OWNER/REPO."
             )
-        if not (name := options["repo"] or (targets and targets.pop(0))):
+        if not (name := options["repo"] or (targets.pop(0) if targets else "")):
             raise click.UsageError("Name OWNER/REPO, or pass --git PATH --issues FILE.")
     if len(targets) > 1:
         raise click.UsageError(f"Expected one revision range, such as v1.0..v1.1, not {' '.join(targets)!r}.")

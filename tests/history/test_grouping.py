@@ -3,7 +3,7 @@ import pytest
 from tests.history.repos import at
 from tracebridge.history.reader import Span, read_history
 from tracebridge.history.records import Pull, Tracker
-from tracebridge.records import Issue
+from tracebridge.records import ChangedFile, Issue
 
 ISSUES = {number: Issue(number, f"Issue {number}", created_at=at(0)) for number in (1, 2, 3)}
 
@@ -135,6 +135,16 @@ def test_a_shallow_clone_is_noticed_and_its_edge_has_no_diff(clone, tmp_path):
     assert history.shallow and "git fetch --unshallow" in history.gaps[0]
     assert [[file.path for file in work.change.files] for work in history.work] == [[], ["c"]]
     assert not read_history(tmp_path / "shallow", Tracker(ISSUES), span=Span("HEAD~1..")).shallow
+
+
+def test_a_partial_clone_gives_paths_and_fetches_nothing(clone, tmp_path):
+    clone.commit("Add", {"a b.py": "one"})
+    clone.commit("Edit", {"a b.py": "two"})
+    clone.git("config", "uploadpack.allowFilter", "true")
+    clone.git("clone", "--filter=blob:none", f"file://{clone.path}", tmp_path / "partial")
+    history = read_history(tmp_path / "partial", Tracker(ISSUES))
+    assert [work.change.files for work in history.work] == [(ChangedFile("a b.py"),)] * 2
+    assert "only paths were read" in history.gaps[0]
 
 
 def test_the_repositorys_glossary_is_read_and_a_bad_file_is_named(clone):

@@ -55,7 +55,7 @@ def conclude(report: Report, reviews: Iterable[Review] = ()) -> Report:
 def unlinked(report: Report) -> list[Unit]:
     """The units that have no link, with the likeliest proposals first: the order in which to review."""
     units = [unit for unit in report.units if unit.status in ("unlinked", "unverified")]
-    return sorted(units, key=lambda unit: -unit.candidates[0].score if unit.candidates else 0)
+    return sorted(units, key=lambda unit: -max([WORTH_SHOWING, *(c.score for c in unit.candidates)]))
 
 
 def _reviewed(unit: Unit, reviews: dict[int, Review]) -> Unit:

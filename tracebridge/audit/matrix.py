@@ -25,8 +25,8 @@ def matrix_rows(report: Report) -> Iterator[list[object]]:
             yield _row(change | issue | link)
     for row in report.issues:
         if row.number not in linked:
-            link = "change not examined" if row.linked_elsewhere else "no change"
-            yield _row(_issue(report, row) | {"Link": link})
+            why = "change not examined" if row.linked_elsewhere else "no change"
+            yield _row(_issue(report, row) | {"Link": why})
 
 
 def _pairs(unit: Unit, report: Report) -> Iterator[tuple[int | None, Values]]:

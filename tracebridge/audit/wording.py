@@ -18,15 +18,15 @@ def headline(report: Report) -> str:
     coverage = report.coverage
     if coverage.percent is None:
         return "No change that needs an issue was examined."
+    linked = coverage.linked + coverage.confirmed
     text = (
-        f"{percent(coverage.percent)} of {count(coverage.total, 'change')} are linked to an issue: "
-        f"{coverage.linked:,} as people wrote them"
+        f"Linked to an issue: {linked:,} of {count(coverage.total, 'change')} ({percent(coverage.percent)})"
     )
     if coverage.confirmed:
-        text += f" and {coverage.confirmed:,} confirmed in review"
-    text += f". {coverage.unlinked:,} have no link"
+        text += f", {coverage.linked:,} as people wrote them and {coverage.confirmed:,} confirmed in review"
+    text += f". Not linked: {coverage.total - linked:,}"
     if coverage.unverified:
-        text += f", and {coverage.unverified:,} refer only to numbers that are not in this export"
+        text += f", including {coverage.unverified:,} with a number that is not in this export"
     return f"{text}."
 
 
@@ -34,13 +34,13 @@ def backtest(report: Report) -> str:
     test = report.backtest
     if not test.links:
         return "There is no known link to test the ranker on, so its probabilities are unchecked here."
-    text = f"On this repository's own known links, hidden ({test.links:,}), "
+    text = "On this repository's own known links, hidden, "
     if test.precision is None:
         text += "it was never confident enough to suggest one."
     else:
         text += f"it found {test.found:.0%} at {test.precision:.0%} precision."
     text += (
-        f" The right issue came first for {test.first:.0%}. "
+        f" The right issue came first for {test.first:.0%} of the {test.links:,} tried. "
         f"With the right issue taken away, it suggested another for {test.false_alarm:.0%}."
     )
     return text if test.links >= FEW_LINKS else f"{text} So few links give only a rough idea."

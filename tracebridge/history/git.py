@@ -32,7 +32,7 @@ def git_stream(
     options = [part for setting in _CONFIG for part in ("-c", setting)]
     # Files, not pipes, so that neither side can block the other.
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
-        given.write(stdin.encode())
+        given.write(stdin.encode(errors="replace"))
         given.seek(0)
         try:
             process = subprocess.Popen(

@@ -17,12 +17,18 @@ _PATCH = (*PLAIN_DIFF, "--patch", "--unified=0", "--find-renames", "--diff-algor
 Files = tuple[ChangedFile, ...]
 
 
-def commit_files(folder: Path, shas: Collection[str]) -> Iterator[tuple[str, Files]]:
-    """Each commit with its readable files, in the order given. A merge has none."""
+def commit_files(folder: Path, shas: Collection[str], *, text: bool = True) -> Iterator[tuple[str, Files]]:
+    """Each commit with its readable files, in the order given. A merge has none.
+
+    Without `text`, only the paths, for which git needs no file's contents.
+    """
     if not shas:
         return
-    arguments = ("log", "--stdin", "--no-walk=unsorted", "--root", "--format=commit %H", *_PATCH)
-    with git_stream(folder, *arguments, stdin="".join(f"{sha}\n" for sha in shas)) as output:
+    shown = _PATCH if text else ("--raw", "--no-renames", "--no-relative")
+    arguments = ("log", "--stdin", "--no-walk=unsorted", "--root", "--format=commit %H", *shown)
+    # A partial clone would otherwise go to its remote once for every commit.
+    offline = {"GIT_ALLOW_PROTOCOL": ""}
+    with git_stream(folder, *arguments, stdin="\n".join([*shas, ""]), environment=offline) as output:
         yield from read_patches(output)
 
 
@@ -64,6 +70,8 @@ def read_patches(output: IO[bytes]) -> Iterator[tuple[str, Files]]:
             files.append((_path(names[len(names) // 2 + 1 :]).removeprefix("b/"), kept))
         elif line.startswith(b"rename to "):
             files[-1] = (_path(line[10:-1]), kept)
+        elif line.startswith(b":"):
+            files.append((_path(line[:-1].partition(b"\t")[2]), []))
         elif line.startswith(b"commit "):
             yield from _finished(sha, files)
             sha, files = line[7:-1].decode(), []

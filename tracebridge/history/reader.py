@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 from tracebridge.config import PATH as CONFIG_PATH
 from tracebridge.config import Config, ConfigError, parse_config
 from tracebridge.history.commits import Commit, read_commits, resolve_range, shallow_edge
-from tracebridge.history.git import git
+from tracebridge.history.git import GitError, git
 from tracebridge.history.grouping import group
-from tracebridge.history.patches import Files, combined, commit_files
+from tracebridge.history.patches import combined, commit_files
 from tracebridge.history.records import History, Pull, Tracker, Work
 from tracebridge.output.progress import Progress, no_progress
 
@@ -67,10 +67,11 @@ def read_history(
     if bounds.tip and not bounds.open_ended:
         ends.append(commits[bounds.tip].committed_at)
     until = min(filter(None, ends), default=None)
+    work, unread = _with_files(folder, work, tracker, edge, progress)
     config, problems = _configuration(folder, bounds.tip)
     return History(
         tracker,
-        tuple(_with_files(folder, work, tracker, edge, progress)),
+        tuple(work),
         repository,
         url=f"{web_url}/{repository}" if repository else "",
         revisions=span.revisions,
@@ -79,7 +80,7 @@ def read_history(
         until=until,
         shallow=cut_off,
         glossary=config.glossary,
-        gaps=(*_gaps(commits, tracker, cut_off, until), *problems),
+        gaps=(*_gaps(commits, tracker, cut_off, until), *unread, *problems),
     )
 
 
@@ -91,7 +92,8 @@ def _narrowed(work: Work, in_range: Collection[str], span: Span) -> Work:
 
 def _with_files(
     folder: Path, work: Sequence[Work], tracker: Tracker, edge: Collection[str], progress: Progress
-) -> list[Work]:
+) -> tuple[list[Work], list[str]]:
+    """The work with its files, and what of them could not be read."""
     places = {
         part.sha: place
         for place, each in enumerate(work)
@@ -99,21 +101,23 @@ def _with_files(
         for part in each.parts
         if not part.is_merge and part.sha not in edge
     }
-    filled = list(work)
-    # A work's commits come together, so only those of one are held apart at a time.
-    for place, files in _by_place(folder, places, progress):
-        filled[place] = replace(work[place], change=replace(work[place].change, files=files))
-    return filled
 
+    def read(text: bool) -> list[Work]:
+        filled = list(work)
+        found = enumerate(commit_files(folder, places, text=text), 1)
+        # A work's commits come together, so only those of one are held apart at a time.
+        for place, grouped in groupby(found, key=lambda item: places[item[1][0]]):
+            commits = list(grouped)
+            change = replace(work[place].change, files=combined(files for _, (_, files) in commits))
+            filled[place] = replace(work[place], change=change)
+            progress("Reading diffs", commits[-1][0], len(places))
+        return filled
 
-def _by_place(folder: Path, places: Mapping[str, int], progress: Progress) -> Iterator[tuple[int, Files]]:
-    def counted() -> Iterator[tuple[str, Files]]:
-        for done, found in enumerate(commit_files(folder, places), 1):
-            progress("Reading diffs", done, len(places))
-            yield found
-
-    for place, found in groupby(counted(), key=lambda pair: places[pair[0]]):
-        yield place, combined(files for _, files in found)
+    try:
+        return read(text=True), []
+    except GitError:
+        gap = "The clone lacks the contents of some files, as a partial clone does, so only paths were read."
+        return read(text=False), [gap]
 
 
 def _configuration(folder: Path, tip: str | None) -> tuple[Config, list[str]]:

@@ -48,7 +48,7 @@ def load_snapshot(*paths: Path) -> Snapshot | None:
     """The newest of these that exists and that this version can read."""
     newest = max(filter(Path.exists, paths), key=lambda path: path.stat().st_mtime, default=None)
     try:
-        return newest and _SNAPSHOT.validate_json(newest.read_bytes())
+        return _SNAPSHOT.validate_json(newest.read_bytes()) if newest else None
     except ValidationError:
         return None
 

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from tracebridge.history.records import History
     from tracebridge.output.progress import Progress
     from tracebridge.settings import Settings
+    from tracebridge.testlinks.testmap import TestMap
 
 FORMATS = ("table", "json", "csv", "markdown", "html")
 _BY_SUFFIX = {".json": "json", ".csv": "csv", ".md": "markdown", ".html": "html", ".htm": "html"}
@@ -18,10 +20,10 @@ _BY_SUFFIX = {".json": "json", ".csv": "csv", ".md": "markdown", ".html": "html"
 def _percent(context: click.Context, option: click.Parameter, text: str | None) -> float | None:
     if text is None:
         return None
-    percent = click.FLOAT.convert(text.removesuffix("%"), option, context)
-    if not 0 <= percent <= 100:
-        raise click.BadParameter(f"{text} is not between 0 and 100.")
-    return percent
+    with suppress(ValueError):
+        if 0 <= (percent := float(text.removesuffix("%"))) <= 100:
+            return percent
+    raise click.BadParameter(f"{text!r} is not a number between 0 and 100.")
 
 
 @click.command()
@@ -50,14 +52,13 @@ def command(
 
     What is read from GitHub is cached: after a rate limit or Ctrl-C, the same command goes on.
     """
-    from tracebridge.ranking.weights import read_weights
-
     from tracebridge.audit.core import audit
     from tracebridge.audit.formats import render
     from tracebridge.audit.wording import headline
     from tracebridge.history.sources import open_history
     from tracebridge.output.destination import check_destination, write_output
     from tracebridge.output.progress import progress_bars
+    from tracebridge.ranking.weights import read_weights
     from tracebridge.settings import load_settings
     from tracebridge.text.loading import load_analyzer
 
@@ -84,12 +85,11 @@ def command(
 
 def _with_tests(
     history: "History", folder: Path, settings: "Settings", progress: "Progress"
-) -> tuple["History", Any]:
+) -> tuple["History", "TestMap | None"]:
     from dataclasses import replace
 
-    from tracebridge.testlinks.mapping import map_revision
-
     from tracebridge.errors import TracebridgeError
+    from tracebridge.testlinks.mapping import map_revision
 
     if not history.tip:
         return history, None
