@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.shared import SHARED, needs_shared
+from tracebridge.text import latin
 from tracebridge.text.detection import LONGEST_SENTENCE, detect, foreign_sentences
 from tracebridge.text.shares import language_shares, main_language
 
@@ -22,6 +23,7 @@ from tracebridge.text.shares import language_shares, main_language
         ("Der Export bricht bei grossen Dateien ab", "de"),
         ("Anmeldung fehlgeschlagen", "de"),
         ("Rechnungsexport langsam", "de"),
+        ("It crashes when I open the Rechnungsansicht", "de"),
         ("Fix für getUserName timeout", "de"),
         ("Ошибка при запуске", "ru"),
         ("Le bouton ne fonctionne pas avec mon mot de passe", "fr"),
@@ -65,6 +67,14 @@ def test_a_diff_is_read_for_comments_and_strings():
 
 def test_a_heading_in_kanji_belongs_to_the_japanese_around_it():
     assert {language for _, language in foreign_sentences("# 背景\nレポートが開けない")} == {"ja"}
+
+
+def test_langdetect_is_asked_about_few_sentences_of_a_long_text(monkeypatch):
+    asked = []
+    monkeypatch.setattr(latin, "_ask_langdetect", lambda text: asked.append(text) or "fr")
+    text = "Le bouton ne fonctionne pas.\n" * 100 + "The button does not work."
+    assert [language for _, language in foreign_sentences(text)] == ["fr"] * 100
+    assert len(asked) == latin.MOST_ASKED
 
 
 def test_an_endless_sentence_comes_in_pieces():

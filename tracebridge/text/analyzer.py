@@ -7,7 +7,7 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from tracebridge.references import erase_references
-from tracebridge.text import detection, segments, tokens
+from tracebridge.text import detection, latin, segments, tokens
 from tracebridge.text.detection import Sentence
 from tracebridge.text.glossary import Gloss, OwnGlossary, shared_glossary
 from tracebridge.text.service import Fetched, Service
@@ -115,7 +115,7 @@ class Analyzer:
             if han := detection.han_language(text):
                 yield from glossary.japanese(text) if han == "ja" else glossary.chinese(text)
             yield from glossary.korean(text)
-        if detection.has_latin_cues(text) or detection.alphabet_language(text):
+        if latin.has_latin_cues(text) or detection.alphabet_language(text):
             for sentence, language in detection.foreign_sentences(text, code, spaced_only=True):
                 yield from glossary.spaced(sentence, language)
 

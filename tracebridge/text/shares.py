@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from tracebridge.text import detection, segments, tokens
+from tracebridge.text import detection, latin, segments, tokens
 from tracebridge.text.scripts import CJK, HANGUL
 
 _NAMES = """
@@ -42,7 +42,7 @@ def language_shares(texts: Iterable[str]) -> Shares:
             han = detection.han_language(tokens.normalize(text)) or "zh"
             foreign.update(match.lastgroup or han for match in map(_CJK.match, words) if match)
         for sentence, language in detection.foreign_sentences(text, spaced_only=True):
-            plain = (word for word in tokens.plain_words(sentence) if not detection.is_english(word))
+            plain = (word for word in tokens.plain_words(sentence) if not latin.is_english(word))
             foreign[language] += len(tokens.words(" ".join(plain)))
     return Shares(total, dict(+foreign))
 

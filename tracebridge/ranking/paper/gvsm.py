@@ -16,7 +16,7 @@ from tracebridge.ranking.index import Entry, Index, Snapshot
 from tracebridge.ranking.paper.documents import Reader, document
 from tracebridge.ranking.terms import Bags, Floats, Ids, row_norms, row_sums
 from tracebridge.records import Answer, Change, Issue
-from tracebridge.text.detection import may_be_english
+from tracebridge.text.latin import may_be_english
 from tracebridge.text.vectors import Vectors
 
 # V starts afresh once it has this many rows, most of them for issues long closed.
