@@ -7,7 +7,6 @@ import csv
 import json
 from collections import defaultdict
 from collections.abc import Iterable
-from importlib.resources import files
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
@@ -27,7 +26,7 @@ from tracebridge.testlinks.function_links import function_links
 from tracebridge.testlinks.hiding import hide_names
 from tracebridge.testlinks.linking import Result, paused_collector
 from tracebridge.testlinks.links import Links
-from tracebridge.testlinks.model import NONE, Evidence, Weights
+from tracebridge.testlinks.model import NONE, WEIGHTS_FILE, Evidence, Weights
 from tracebridge.testlinks.project import Project, Scope
 from tracebridge.testlinks.usage import Usages
 
@@ -195,8 +194,7 @@ def main(checkouts: Path, links_csv: Path, cache: Path | None, write: bool) -> N
         shipped, held_out = _class_level(checkouts, cache)
         weights = {"class": shipped, "function": _function_level(checkouts, links_csv, held_out, cache)}
     if write:
-        path = Path(str(files("tracebridge.testlinks") / "weights.json"))
-        path.write_text(json.dumps(weights, indent=2) + "\n")
+        WEIGHTS_FILE.write_text(json.dumps(weights, indent=2) + "\n")
 
 
 if __name__ == "__main__":

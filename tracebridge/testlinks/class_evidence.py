@@ -4,17 +4,15 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 
-from tracebridge.testlinks.conventions import module_name
 from tracebridge.testlinks.model import Evidence
+from tracebridge.testlinks.outline import Outline
 from tracebridge.testlinks.project import File, Scope
 from tracebridge.testlinks.similarity import Texts
 from tracebridge.testlinks.usage import Usages
-from tracebridge.text.tokens import terms
 
 # Candidates for one test: those that it uses most, and those nearest in wording.
-MOST_USED = 15
+MOST_USED = 10
 MOST_SIMILAR = 4
 MOST_INHERITED = 50
 
@@ -65,7 +63,7 @@ class ClassEvidence:
         self._largest = {
             file.language.family: [file] for file in sorted(self._units, key=lambda file: len(file.scopes))
         }
-        self._outlines: dict[File, _Outline] = {}
+        self._outlines: dict[File, Outline] = {}
 
     def units(self, file: File) -> list[Scope]:
         return self._units.get(file, [])
@@ -89,7 +87,7 @@ class ClassEvidence:
         for file, contact in contacts.items():
             for member in contact.members:
                 declared[member.file] += (member.file is not file) / self._callers[member]
-        titles = Counter(term for case in self._usages.tests[test] for term in set(terms(case.name)))
+        titles = Counter(" ".join(case.definition.name_terms for case in self._usages.tests[test]).split())
         found = {}
         for file in files:
             outline = self._outline(file)
@@ -101,14 +99,12 @@ class ClassEvidence:
                 "same_package": _same_place(test.file, file),
                 "inherited": math.log1p(declared[file]),
                 "logic": outline.logic,
-                "abstract": outline.abstract,
-                "error": outline.error,
                 "size": math.log1p(len(file.scopes)),
             }
         self._compare(found, used)
         return found
 
-    def _use(self, contact: Contact, file: File, outline: "_Outline") -> Evidence:
+    def _use(self, contact: Contact, file: File, outline: Outline) -> Evidence:
         if contact is NO_CONTACT:
             return {}
         every, most = self._demand[file]
@@ -126,22 +122,25 @@ class ClassEvidence:
             "rarity": self._rarity(file),
             "ownership": mine / every,
             "main_user": mine / most,
-            "breadth": min(1, len(own) / (len(outline.functions) + 1)),
+            "breadth": min(1, len(own) / (len(outline.function_terms) + 1)),
             "distinctive": math.log1p(sum(contact.members[item] / self._callers[item] for item in own)),
         }
 
-    def _wording(self, test: Scope, file: File, outline: "_Outline", titles: Counter[str]) -> Evidence:
+    def _wording(self, test: Scope, file: File, outline: Outline, titles: Counter[str]) -> Evidence:
         counts, rarity = test.definition.counts, self.texts.rarity
         cases = len(self._usages.tests[test]) + 1
-        name = [(term, rarity.get(term, 1)) for term in outline.name_terms]
-        whole = sum(weight for _, weight in name) or 1
-        named = sorted(outline.function_terms & titles.keys())
+        in_text = in_cases = 0.0
+        for term, weight in outline.name_weights.items():
+            in_text += weight * min(1, counts.get(term, 0) / cases)
+            in_cases += weight * math.sqrt(titles.get(term, 0) / cases)
+        members = math.fsum(
+            rarity.get(term, 0) * titles[term] for term in titles.keys() & outline.function_terms
+        )
         return {
             "text": self.texts.cosine(test, file),
-            "name_in_text": sum(weight * min(1, counts.get(term, 0) / cases) for term, weight in name)
-            / whole,
-            "name_in_cases": sum(weight * math.sqrt(titles[term] / cases) for term, weight in name) / whole,
-            "members_in_cases": math.log1p(sum(rarity.get(term, 0) * titles[term] for term in named) / cases),
+            "name_in_text": in_text,
+            "name_in_cases": in_cases,
+            "members_in_cases": math.log1p(members / cases),
         }
 
     def _compare(self, found: dict[File, Evidence], used: list[File]) -> None:
@@ -156,7 +155,7 @@ class ClassEvidence:
                 if other in outline.ancestors:
                     _raise(found[other], "base_of_rival", weight)
                     found[other]["heirs"] = found[other].get("heirs", 0) + 1
-                elif other is not file and outline.mentions(self._outline(other)):
+                elif other is not file and self._outlines[other].term in outline.vocabulary:
                     # A test builds its subject's inputs too, and it is the subject that knows of them.
                     _raise(found[other], "serves_rival", weight)
                     _raise(found[file], "served_by_rival", found[other].get("calls_of_best", 0))
@@ -171,9 +170,9 @@ class ClassEvidence:
     def _rarity(self, file: File) -> float:
         return 1 - math.log(self.users(file) or 1) / math.log(len(self.contacts) + 2)
 
-    def _outline(self, file: File) -> "_Outline":
+    def _outline(self, file: File) -> Outline:
         if file not in self._outlines:
-            self._outlines[file] = _Outline(file, self._units[file], self._usages)
+            self._outlines[file] = Outline(file, self._units[file], self._usages.resolver, self.texts.rarity)
         return self._outlines[file]
 
     def _contacts(self, test: Scope, cases: list[Scope]) -> dict[File, Contact]:
@@ -199,16 +198,20 @@ class ClassEvidence:
         usage = self._usages.of(scope)
         touched: dict[File, float] = {}
         built = set()
-        for (target, unit), count in usage.everything().items():
-            contact, certainty = found[unit.file], min(count, 1)
-            contact.calls += usage.direct.get((target, unit), certainty / 2)
-            contact.members[target] = max(certainty, contact.members.get(target, 0))
-            contact.units[unit] = contact.units.get(unit, 0) + _weight(
-                target, usage.direct.get((target, unit), 0)
-            )
-            touched[unit.file] = max(certainty, touched.get(unit.file, 0))
-            if target.is_constructor:
-                built.add(unit.file)
+        for used, count in usage.everything().items():
+            target, unit = used
+            file, calls, is_constructor = unit.file, usage.direct.get(used, 0), target.is_constructor
+            contact, certainty = found[file], count if count < 1 else 1
+            contact.calls += calls or certainty / 2
+            if certainty > contact.members.get(target, 0):
+                contact.members[target] = certainty
+            if certainty > touched.get(file, 0):
+                touched[file] = certainty
+            # Inputs and errors are only constructed, so that says less about which class of a file is meant.
+            weight = (certainty + 0.2 if calls else 0.2) * (0.3 if is_constructor else 1)
+            contact.units[unit] = contact.units.get(unit, 0) + weight
+            if is_constructor:
+                built.add(file)
         for file, certainty in touched.items():
             found[file].spread += share * certainty
         for file in built:
@@ -217,34 +220,6 @@ class ClassEvidence:
         checks = sum(usage.last.values())
         for (_, unit), count in usage.last.items():
             found[unit.file].last += share * count / checks
-
-
-class _Outline:
-    """What is asked about a production file again and again."""
-
-    def __init__(self, file: File, units: list[Scope], usages: Usages) -> None:
-        self._units = units
-        self.functions = {scope.name for scope in file.scopes if scope.kind == "function"}
-        self.name_terms = terms(module_name(file.path))
-        self.abstract = all(unit.definition.is_abstract for unit in units)
-        self.error = module_name(file.path).lower().rstrip("s").endswith(("exception", "error"))
-        bases = (base.file for unit in units for base in usages.resolver.ancestors(unit))
-        self.ancestors = dict.fromkeys(base for base in bases if base is not file)
-        # Interfaces, constants and plain holders of data have little to test.
-        self.logic = min(1, sum(scope.definition.uses.count("(") for scope in file.scopes) / 5)
-
-    @cached_property
-    def function_terms(self) -> set[str]:
-        """For each function, the term that stands for its whole name."""
-        return {term for name in self.functions for term in terms(name)[-1:]}
-
-    def mentions(self, other: "_Outline") -> bool:
-        return any(term in unit.definition.counts for term in other.name_terms[-1:] for unit in self._units)
-
-
-def _weight(target: Scope, direct_calls: float) -> float:
-    """What one use says about which class of a file is meant: inputs and errors are only constructed."""
-    return (min(direct_calls, 1) + 0.2) * (0.3 if target.is_constructor else 1)
 
 
 def _raise(evidence: Evidence, name: str, value: float) -> None:

@@ -12,6 +12,8 @@ from tracebridge.testlinks.usage import Usages
 from tracebridge.text.tokens import split_identifier
 
 CONFIDENT = 0.8
+# How many classes of a file are looked at for a namesake, when the test uses none of them.
+MOST_UNITS = 50
 # Names cannot be fitted, because they are the labels. In log odds: the convention's own pair, a
 # namesake elsewhere, and a name that is only a part of the test's, as Cart is of CartTotalsTest.
 NAME_WEIGHTS = {"named": 10.0, "namesake": 3.0, "part_of_name": 5.0}
@@ -20,6 +22,7 @@ NAME_WEIGHTS = {"named": 10.0, "namesake": 3.0, "part_of_name": 5.0}
 class ClassLinker:
     def __init__(self, usages: Usages, weights: Weights | None = None) -> None:
         self._tests = usages.tests
+        self._code = set(usages.project.code_units)
         self._weights = {**(weights or shipped_weights("class")), **NAME_WEIGHTS}
         self._convention = Convention(usages.project)
         self.evidence = ClassEvidence(usages)
@@ -64,16 +67,17 @@ class ClassLinker:
         units = self.evidence.units(file)
         if len(units) == 1:
             return [(units[0], 1)]
-        weights = {unit: contact.units[unit] for unit in units if unit in contact.units}
-        lead = max(weights.values(), default=0) + 1
-        stem = _words(module_name(file.path))
-        for unit in units:
+        weights = {
+            unit: weight for unit, weight in contact.units.items() if unit in self._code
+        } or dict.fromkeys(units[:MOST_UNITS], 0.0)
+        lead, stem = max(weights.values()) + 1, _words(module_name(file.path))
+        for unit in weights:
             if unit.kind == "class" and _words(unit.name) == _words(test.name):
-                weights[unit] = weights.get(unit, 0) + 2 * lead
-            elif _words(unit.name) == stem and (unit in weights or not weights):
-                weights[unit] = weights.get(unit, 0) * 1.5 + 0.1
-        best = max(weights.values(), default=0)
-        return [(unit, weight / best) for unit, weight in weights.items()] if best else [(units[0], 1)]
+                weights[unit] += 2 * lead
+            elif _words(unit.name) == stem:
+                weights[unit] = weights[unit] * 1.5 + 0.1
+        best = max(weights.values())
+        return [(unit, weight / best) for unit, weight in weights.items() if weight] or [(units[0], 1)]
 
     def _reasons(self, unit: Scope, evidence: Evidence, contact: Contact) -> tuple[str, ...]:
         members = [item for item in contact.members if item.unit is unit or item.file is not unit.file]
@@ -97,7 +101,8 @@ class ClassLinker:
 
 @lru_cache(maxsize=10_000)
 def _words(name: str) -> str:
-    return f" {' '.join(word for word in split_identifier(name) if word not in ('test', 'tests', 'spec', 'case'))} "
+    words = (word for word in split_identifier(name) if word not in ("test", "tests", "spec", "case"))
+    return f" {' '.join(words)} "
 
 
 def _part(name: str, whole: str) -> float:

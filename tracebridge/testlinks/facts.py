@@ -37,6 +37,8 @@ class Definition:
     uses: str = ""
     # Index terms of code and comments, separated by spaces, for a function.
     terms: str = ""
+    # Those of a function's name alone; the last stands for the whole name.
+    name_terms: str = ""
     # The words of the comment above, for a class.
     heading: str = ""
     # What a function is attached to from outside a class body: a Go receiver, `res` in `res.send = ...`.

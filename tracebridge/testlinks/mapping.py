@@ -47,7 +47,7 @@ def build_map(sources: SourceFiles, revision: str = "", cache: Path | None = Non
                 scope.name,
                 scope.definition.first_line,
                 scope.definition.last_line,
-                is_opaque or scope in reached,
+                is_opaque or scope.first_overload in reached,
                 cases.get(scope.first_overload, []),
             )
             for scope in file.scopes

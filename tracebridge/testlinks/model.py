@@ -4,22 +4,25 @@ import json
 import math
 from collections.abc import Mapping
 from functools import cache
-from importlib.resources import files
+from itertools import repeat
+from operator import mul
+from pathlib import Path
 
 Evidence = dict[str, float]
 Weights = Mapping[str, float]
 # Among the weights, the score of "none of these".
 NONE = "none"
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
 
 @cache
 def shipped_weights(level: str) -> Weights:
-    weights: dict[str, Weights] = json.loads((files(__package__) / "weights.json").read_bytes())
+    weights: dict[str, Weights] = json.loads(WEIGHTS_FILE.read_bytes())
     return weights[level]
 
 
 def weigh(evidence: Evidence, weights: Weights) -> float:
-    return sum(weights.get(name, 0) * value for name, value in evidence.items())
+    return math.fsum(map(mul, map(weights.get, evidence, repeat(0.0)), evidence.values()))
 
 
 def shares(scores: list[float], rival: float) -> list[float]:

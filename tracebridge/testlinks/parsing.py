@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from operator import itemgetter
 
 from tree_sitter import Node, QueryCursor
@@ -23,6 +24,10 @@ from tracebridge.testlinks.vocabulary import add_terms
 Captures = dict[str, list[Node]]
 
 LONGEST_NAME = 200
+# Definitions that are nested deeper than this count for the one around them.
+DEEPEST_DEFINITION = 20
+# Without a bound, tree-sitter takes cubic time on a declaration of hundreds of variables.
+MOST_OPEN_MATCHES = 64
 _KINDS: dict[str, Kind] = {
     "class": "class",
     "suite": "suite",
@@ -64,10 +69,8 @@ class _Reader:
         self.imports: list[Import] = []
         self.facts = Facts([Definition("file", "", -1, 1, self.root.end_point[0] + 1, 0, len(data))])
         self.frames = [_Frame(0, self.facts.definitions[0], len(data) + 1)]
-        self.chain = Chains(language, self.imports, self._local).of
-        self.handlers: dict[str, Callable[[Node, Captures], None]] = {
-            name: getattr(self, f"_on_{name}") for name in (*_AT_END, *_AT_START)
-        }
+        # Nothing refers back to the reader, so that each tree is freed at once, without the collector.
+        self.chain = Chains(language, self.imports, partial(_local, language, self.frames)).of
 
     def read(self) -> Facts:
         for (position, *_), name, node, captures in sorted(self._events(), key=itemgetter(0)):
@@ -77,7 +80,7 @@ class _Reader:
             if name in _KINDS:
                 self._open(name, node, captures)
             else:
-                self.handlers[name](node, captures)
+                _HANDLERS[name](self, node, captures)
         while self.frames:
             self._close()
         self.facts.imports = list(dict.fromkeys(self.imports))
@@ -85,7 +88,7 @@ class _Reader:
         return self.facts
 
     def _events(self) -> Iterator[tuple[tuple[int, int, int], str, Node, Captures]]:
-        for _, captures in QueryCursor(self.language.query).matches(self.root):
+        for _, captures in QueryCursor(self.language.query, match_limit=MOST_OPEN_MATCHES).matches(self.root):
             for name in _EVENTS.intersection(captures):
                 node = captures[name][0]
                 if name in _KINDS:
@@ -109,9 +112,8 @@ class _Reader:
         outer, name = self.frames[-1], _name(captures["name"][0])
         injected = self.language.is_injected(node, name)
         # A test that is defined in a helper function is still a test.
-        if outer.definition.kind == "function" and (
-            capture not in ("case", "suite") or outer.definition.is_test
-        ):
+        is_own_test = capture in ("case", "suite") and not outer.definition.is_test
+        if (outer.definition.kind == "function" and not is_own_test) or len(self.frames) > DEEPEST_DEFINITION:
             if capture == "class":
                 outer.locals[name] = UNKNOWN
             frame = _Frame(outer.place, outer.definition, node.end_byte, True, False, outer.locals)
@@ -129,9 +131,6 @@ class _Reader:
         frame = self.frames.pop()
         if not frame.folded:
             frame.definition.uses = " ".join(frame.uses)
-
-    def _local(self, name: str) -> str:
-        return THIS if name in self.language.own_names else self.frames[-1].locals.get(name, name)
 
     def _on_use(self, node: Node, captures: Captures) -> None:
         frame, is_call = self.frames[-1], node.type in self.language.calls
@@ -170,9 +169,12 @@ class _Reader:
         frame = self.frames[-1]
         frame.definition.parameters += not frame.folded
         if "target" in captures and (name := text_of(captures["target"][0])):
-            if frame.injected and "type" not in captures:
-                return
-            frame.locals[name] = self._held(name, captures)
+            if frame.injected and name.isidentifier() and name not in self.language.own_names:
+                frame.uses.append(name)
+                frame.starts.append(-1)
+            # An untyped fixture keeps its name, which leads to the function that makes it.
+            if "type" in captures or not frame.injected:
+                frame.locals[name] = self._held(name, captures)
 
     def _on_declare(self, node: Node, captures: Captures) -> None:
         frame, name = self.frames[-1], text_of(captures["target"][0])
@@ -194,7 +196,7 @@ class _Reader:
             return
         # A field, or a variable of the suite, that a set-up method fills.
         held = frame.locals[name] = self._held(name, captures)
-        scopes = [item.definition for item in reversed(self.frames) if item.definition.kind != "function"]
+        scopes = self._outer_scopes()
         if held[0] != UNKNOWN:
             next((item for item in scopes if name in item.variables), scopes[0]).variables[name] = held
 
@@ -204,10 +206,14 @@ class _Reader:
         if held[0] == UNKNOWN or held == target:
             return
         if holder == THIS:
-            frames = (item for item in reversed(self.frames) if item.definition.kind != "function")
-            next(frames).definition.variables[name] = held
+            self._outer_scopes()[0].variables[name] = held
         elif holder in _EXPORTS or target in _EXPORTS:
             self.facts.definitions[0].variables[DEFAULT_EXPORT if target in _EXPORTS else name] = held
+
+    def _outer_scopes(self) -> list[Definition]:
+        """The classes and suites around this place, nearest first, and the file."""
+        definitions = (item.definition for item in reversed(self.frames[: DEEPEST_DEFINITION + 1]))
+        return [item for item in definitions if item.kind != "function"]
 
     def _held(self, name: str, captures: Captures) -> str:
         """What a variable holds: the object built for it, or its declared type, or its value."""
@@ -251,6 +257,15 @@ class _Reader:
 
     def _on_abstract(self, node: Node, captures: Captures) -> None:
         self.frames[-1].definition.is_abstract |= not self.frames[-1].folded
+
+
+_HANDLERS: dict[str, Callable[[_Reader, Node, Captures], None]] = {
+    name: getattr(_Reader, f"_on_{name}") for name in (*_AT_END, *_AT_START)
+}
+
+
+def _local(language: Language, frames: list[_Frame], name: str) -> str:
+    return THIS if name in language.own_names else frames[-1].locals.get(name, name)
 
 
 def _name(node: Node) -> str:

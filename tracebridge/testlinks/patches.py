@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 # An insertion lies half-way between two lines.
 Position = float
@@ -16,23 +17,29 @@ def touched_lines(patch: str, applied: bool = False) -> list[Position]:
 
 def _positions(patch: str, applied: bool) -> Iterator[Position]:
     own, other = "+-" if applied else "-+"
-    line, previous = None, ""
-    for text in patch.split("\n"):
-        mark = text[:1]
-        if hunk := _HUNK.match(text):
-            start, count = hunk.groups()[2:] if applied else hunk.groups()[:2]
-            # An empty side names the line before the place.
-            line = int(start) + (count == "0")
-        elif line is None or mark == "\\":
-            continue
-        elif mark != other:
-            if mark == own and text[1:].strip():
-                yield line
-            line += 1
-        elif previous not in (own, other):
-            # Indented lines straight after a function's last one continue that function.
-            yield line - 1 if text[1:2].isspace() and text[1:].strip() else line - 0.5
-        previous = mark
+    line = None
+    for is_change, run in groupby(patch.split("\n"), lambda text: text[:1] in ("+", "-", "\\")):
+        texts = [text for text in run if text[:1] != "\\"]
+        if not is_change:
+            for text in texts:
+                line = _start(text, applied) or (line and line + 1)
+        elif line and texts:
+            mine = [text[1:] for text in texts if text[0] == own]
+            yield from (number for number, text in enumerate(mine, line) if text.strip())
+            line += len(mine)
+            if not any(map(str.strip, mine)):
+                # Indented lines straight after a function's last one continue that function.
+                first = next((text[1:] for text in texts if text[0] == other), "")
+                yield line - 1 if first[:1].isspace() and first.strip() else line - 0.5
+
+
+def _start(text: str, applied: bool) -> int | None:
+    """The number of a hunk's first line, if the text is its header."""
+    if not (hunk := _HUNK.match(text)):
+        return None
+    start, count = hunk.groups()[2:] if applied else hunk.groups()[:2]
+    # An empty side names the line before the place.
+    return int(start) + (count == "0")
 
 
 def creates_file(patch: str) -> bool:

@@ -28,31 +28,38 @@ class File:
 class Scope:
     """A definition in its place. Its unit is what stands for it at class level."""
 
-    __slots__ = ("definition", "file", "kind", "members", "name", "parent", "place", "unit")
+    __slots__ = (
+        "definition",
+        "file",
+        "first_overload",
+        "is_constructor",
+        "kind",
+        "members",
+        "name",
+        "parent",
+        "place",
+        "unit",
+    )
 
     def __init__(self, definition: Definition, file: File, parent: "Scope | None") -> None:
         self.definition, self.file, self.parent, self.kind = definition, file, parent, definition.kind
         self.name = definition.name if parent else stem_of(file.path)
         self.place = len(file.scopes)
+        # Functions of one name in one class count as one, since a result gives simple names.
+        self.first_overload = self
         self.members: dict[str, list[Scope]] = {}
         outermost = parent and not parent.parent and self.kind == "class" and file.language.has_classes
         self.unit: Scope = self if outermost or not parent else parent.unit
+        # A class that declares no constructor stands for its own.
+        self.is_constructor = self.kind == "class"
         if parent:
+            if parent.kind == "class" and self.name in (parent.name, file.language.constructor):
+                self.is_constructor = True
             parent.members.setdefault(self.name, []).append(self)
 
     @property
     def path(self) -> str:
         return self.file.path
-
-    @property
-    def is_constructor(self) -> bool:
-        """A class that declares no constructor stands for its own."""
-        parent = self.parent
-        if self.kind == "class":
-            return True
-        return bool(
-            parent and parent.kind == "class" and self.name in (parent.name, self.file.language.constructor)
-        )
 
     @property
     def is_method(self) -> bool:
@@ -63,13 +70,6 @@ class Scope:
     def owner(self) -> str:
         parent = self.parent
         return parent.name if parent and parent.kind == "class" else self.definition.owner
-
-    @property
-    def first_overload(self) -> "Scope":
-        """Functions of one name in one class count as one, since a result gives simple names."""
-        namesakes = self.parent.members[self.name] if self.parent else [self]
-        owner = self.definition.owner
-        return next(item for item in namesakes if item.kind == self.kind and item.definition.owner == owner)
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.name} in {self.path}>"
@@ -105,6 +105,9 @@ def _file(path: str, facts: Facts) -> File:
     language = language_of(path)
     assert language
     file = File(path, language, facts, role_of(path, language, facts), [])
+    firsts: dict[tuple[int, str, str], Scope] = {}
     for item in facts.definitions:
-        file.scopes.append(Scope(item, file, file.scopes[item.parent] if file.scopes else None))
+        file.scopes.append(scope := Scope(item, file, file.scopes[item.parent] if file.scopes else None))
+        if item.kind == "function":
+            scope.first_overload = firsts.setdefault((item.parent, item.owner, item.name), scope)
     return file

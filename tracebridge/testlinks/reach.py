@@ -53,12 +53,18 @@ def _implied(scope: Scope, usages: Usages) -> list[Scope]:
     if scope.kind == "class":
         implied += usages.resolver.ancestors(scope)
         implied += scope.members.get(scope.file.language.constructor or scope.name, ())
+    elif scope.kind == "function" and scope.parent:
+        # Overloads are told apart only by their number of arguments, so all count.
+        implied += (
+            scope.parent.members[scope.name]
+            if scope.file.language.implicit_this and scope.first_overload is scope
+            else []
+        )
+        implied.append(scope.first_overload)
     elif scope.kind == "file" and not scope.file.language.implicit_this:
         implied += [item for step in usages.resolver.imported(scope.file) for item in _named(step)]
     return implied
 
 
 def _named(step: Step) -> list[Scope]:
-    target = step.target
-    overloads = target.parent.members[target.name] if target and target.parent else []
-    return [*overloads, *filter(None, [step.receiver])]
+    return [scope for scope in (step.target, step.receiver) if scope]

@@ -45,37 +45,41 @@ class Resolver:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._modules = Modules(project)
-        self._steps: dict[tuple[Scope, str], Step] = {}
+        self._steps: dict[Scope, dict[str, Step]] = defaultdict(dict)
         self._members: dict[tuple[Scope | Module, str, int], Step | None] = {}
         self._ancestors: dict[Scope, list[Scope]] = {}
         self._depth = 0
 
-    def uses(self, scope: Scope) -> Iterator[tuple[str, Step]]:
+    def uses(self, scope: Scope) -> list[tuple[str, Step]]:
         """Each of the scope's uses, in order, with where it ends."""
         where = _context(scope)
-        for chain in scope.definition.uses.split():
-            yield chain, self._steps.get((where, chain)) or self.resolve(where, chain)
+        known = self._steps[where].get
+        return [
+            (chain, known(chain) or self.resolve(where, chain)) for chain in scope.definition.uses.split()
+        ]
 
     def resolve(self, where: Scope, chain: str) -> Step:
-        step = self._steps.get((where, chain))
-        if step is None:
+        steps = self._steps[where]
+        if chain not in steps:
             if self._depth > _DEEPEST:
                 return _UNKNOWN
             # Meanwhile the chain is unknown, which ends a definition that goes in a circle.
-            self._steps[where, chain] = _UNKNOWN
+            steps[chain] = _UNKNOWN
             self._depth += 1
-            step = self._steps[where, chain] = self._resolve(where, chain)
+            steps[chain] = self._resolve(where, chain)
             self._depth -= 1
-        return step
+        return steps[chain]
 
     def ancestors(self, scope: Scope) -> list[Scope]:
         """The class itself, then the project's classes that it extends or implements, nearest first."""
         if scope not in self._ancestors:
             line = self._ancestors[scope] = [scope]
-            for chain in scope.definition.bases:
+            self._depth += 1
+            for chain in scope.definition.bases if self._depth <= _DEEPEST else ():
                 base = self.resolve(scope.parent or scope, chain).value
                 if isinstance(base, Scope) and base.kind == "class":
                     line += [item for item in self.ancestors(base) if item not in line]
+            self._depth -= 1
             del line[_MOST_ANCESTORS:]
         return self._ancestors[scope]
 

@@ -23,12 +23,14 @@ def role_of(path: str, language: Language, facts: Facts) -> Role:
     if language.family == "go":
         # The Go tool goes by the name alone.
         return "code" if not path.endswith("_test.go") else "test" if has_tests else "support"
+    if language.family == "java" and "/src/main/" in f"/{path}" and not in_test_folder(path):
+        return "code"
     uses_framework = any(module.startswith(_FRAMEWORKS) for _, module, _ in facts.imports)
     if in_test_folder(path) or (uses_framework and has_tests) or stem_of(path) == "conftest":
         return "test" if has_tests else "support"
     if _BENCHMARKS.search(path.partition("src/main/")[0]) and not has_tests:
         return "support"
-    # A name alone is not enough: a statistics library has a TTest, and a command line a tests.py.
+    # A name alone is not enough: a command line may have a tests.py.
     return "test" if has_tests and is_test_path(path, language) else "code"
 
 

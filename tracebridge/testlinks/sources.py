@@ -20,15 +20,16 @@ MAX_SOURCE_BYTES = 300_000_000
 MAX_MEAN_LINE_BYTES = 500
 
 _NOT_OURS = re.compile(r"(?:^|/)(?:\.[^/]+|site-packages|testdata|generated-(?:test-)?sources)/")
-_GENERATED = re.compile(
-    rb"^[ \t]{0,8}(?://|#|/?\*)[^\n]{0,200}?"
-    rb"(?:@generated\b|DO NOT EDIT|\b[Aa]uto(?:matically)?[- ]?generated (?:by|from|file))",
-    re.MULTILINE,
-)
+_GENERATED = re.compile(rb"@generated\b|DO NOT EDIT|uto(?:matically)?[- ]?generated (?:by|from|file)")
+
+
+class TooMuchSource(TracebridgeError):
+    pass
 
 
 @dataclass(slots=True)
 class Sources:
+    max_bytes: int = MAX_SOURCE_BYTES
     files: dict[str, bytes] = field(default_factory=dict)
     # Why a file was left out or read only in part, by path.
     problems: dict[str, str] = field(default_factory=dict)
@@ -40,14 +41,14 @@ class Sources:
             self.problems[path] = f"skipped, because it is larger than {MAX_FILE_BYTES:,} bytes"
             return False
         self._bytes += size
-        if self._bytes > MAX_SOURCE_BYTES:
-            raise TracebridgeError(f"There are more than {MAX_SOURCE_BYTES:,} bytes of source code.")
+        if self._bytes > self.max_bytes:
+            raise TooMuchSource(f"There is more source code than the limit of {self.max_bytes:,} bytes.")
         return True
 
     def add(self, path: str, data: bytes) -> None:
         if b"\0" in data[:200]:
             self.problems[path] = "skipped, because it is not UTF-8 text"
-        elif not _GENERATED.search(data, 0, 1500) and not _is_minified(data):
+        elif not _is_generated(data) and not _is_minified(data):
             self.files[path] = data
 
 
@@ -71,12 +72,12 @@ def read_directory(root: Path) -> Sources:
     return sources
 
 
-def read_revision(repository: Path, sha: str) -> Sources:
-    sources, listed = Sources(), []
+def read_revision(repository: Path, sha: str, max_bytes: int = MAX_SOURCE_BYTES) -> Sources:
+    sources, listed = Sources(max_bytes), []
     for entry in filter(None, git(repository, "ls-tree", "-r", "-l", "-z", "--full-tree", sha).split("\0")):
         details, _, path = entry.partition("\t")
         mode, _, blob, size = details.split()
-        # Links and submodules have other modes.
+        # Links and submodules have other modes, and a blob that a fetch left out has no size.
         if mode.startswith("100") and is_source(path) and size.isdigit():
             listed.append((path, blob, int(size)))
     _check_count(len(listed))
@@ -104,9 +105,14 @@ def _walk(root: Path, sources: Sources) -> Iterator[tuple[str, int]]:
         for entry in entries:
             path = prefix + entry.name
             if entry.is_dir(follow_symlinks=False):
-                if not _is_foreign(f"{path}/") and not _is_ignored(f"{path}/", rules):
+                if not _is_foreign(f"{entry.name}/") and not _is_ignored(f"{path}/", rules):
                     pending.append((f"{path}/", rules))
-            elif entry.is_file(follow_symlinks=False) and is_source(path) and not _is_ignored(path, rules):
+            elif (
+                language_of(path)
+                and entry.is_file(follow_symlinks=False)
+                and not is_noise(f"/{entry.name}")
+                and not _is_ignored(path, rules)
+            ):
                 yield path, entry.stat().st_size
 
 
@@ -153,10 +159,17 @@ def _is_foreign(path: str) -> bool:
     return is_noise(path) or bool(_NOT_OURS.search(path))
 
 
+def _is_generated(data: bytes) -> bool:
+    """Whether a comment near the top says so. A generator has the same words in a string."""
+    mark = _GENERATED.search(data, 0, 1500)
+    line = data[: mark.start()].rpartition(b"\n")[2] if mark else b""
+    return line.lstrip().startswith((b"//", b"/*", b"*", b"#"))
+
+
 def _is_minified(data: bytes) -> bool:
     return len(data) > MAX_MEAN_LINE_BYTES * (data.count(b"\n") + 2)
 
 
 def _check_count(count: int) -> None:
     if count > MAX_SOURCE_FILES:
-        raise TracebridgeError(f"There are {count:,} source files, and the limit is {MAX_SOURCE_FILES:,}.")
+        raise TooMuchSource(f"There are {count:,} source files, and the limit is {MAX_SOURCE_FILES:,}.")

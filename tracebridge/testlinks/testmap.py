@@ -14,6 +14,8 @@ from tracebridge.testlinks.patches import creates_file, deletes_file, touched_li
 from tracebridge.testlinks.roles import expects_tests, is_test_path
 from tracebridge.testlinks.sources import is_source
 
+# The name under which the App stores a map.
+ARTIFACT = "testmap"
 _WORD = re.compile(r"\w+")
 
 
@@ -140,7 +142,10 @@ def _findings(test_map: TestMap, path: str, patch: str) -> Iterator[_Finding]:
 
 
 def _touched(file: MappedFile, patch: str) -> tuple[list[MappedFunction], bool]:
-    """The functions that the patch changes, and whether it changes anything outside them."""
+    """The functions that the patch changes, and whether it changes a line outside them.
+
+    What is inserted between functions is new, so the tests in the map cannot cover it.
+    """
     lines = touched_lines(patch)
     if not patch:
         return file.functions, True
@@ -148,7 +153,8 @@ def _touched(file: MappedFile, patch: str) -> tuple[list[MappedFunction], bool]:
         (bisect_left(lines, item.first_line), bisect_right(lines, item.last_line)) for item in file.functions
     ]
     functions = [item for item, (start, end) in zip(file.functions, spans, strict=True) if start < end]
-    return functions, sum(end - start for start, end in spans) < len(lines)
+    inside = {line for start, end in spans for line in lines[start:end]}
+    return functions, any(line == int(line) and line not in inside for line in lines)
 
 
 def _changed_tests(test_map: TestMap, patches: Mapping[str, str]) -> dict[str, set[str]]:

@@ -1,8 +1,8 @@
 """What each test does with production code, through its helpers and fixtures as well."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from tracebridge.testlinks.facts import ASSERTION
 from tracebridge.testlinks.project import Project, Scope
@@ -95,7 +95,7 @@ class Usages:
     def _follow(self, usage: Usage, helper: Scope, checked: bool) -> bool:
         """Count a helper's uses as the caller's. Returns whether the last call has been asserted on."""
         inner = self.of(helper)
-        for used, count in Counter(inner.everything()).most_common(MOST_INHERITED_USES):
+        for used, count in islice((inner.direct | inner.everything()).items(), MOST_INHERITED_USES):
             usage.through_helpers[used] = usage.through_helpers.get(used, 0) + min(count, 1)
         usage.asserts |= inner.asserts
         if inner.asserts and not checked:

@@ -1,9 +1,11 @@
 """The words of code and comments, in any language, as index terms."""
 
 from collections import Counter
+from itertools import chain
 
 from tracebridge.testlinks.facts import Definition
 from tracebridge.testlinks.languages.base import Language
+from tracebridge.text.memo import Memo
 from tracebridge.text.tokens import terms
 
 LONGEST_HEADING = 600
@@ -18,29 +20,25 @@ def add_terms(definitions: list[Definition], data: bytes, language: Language) ->
     for item in definitions[1:]:
         text = spaced[item.start_byte : item.end_byte]
         if item.kind == "function":
-            item.terms = " ".join(dict.fromkeys(terms(b" ".join(_words(text)).decode(errors="replace"))))
+            item.terms = " ".join(_counted(text))
+            item.name_terms = " ".join(dict.fromkeys(terms(item.name)))
         elif item.kind == "class" and item.parent == 0 and language.has_classes:
             item.counts = _counted(text)
             item.heading = _heading(text, item.name)
             rest.append(spaced[position : item.start_byte])
             position = item.end_byte
-    definitions[0].counts = _counted(b" ".join([*rest, spaced[position:]]))
-
-
-def _words(text: bytes) -> Counter[bytes]:
-    """Each word that is no number, and how often it occurs."""
-    words = Counter(text.split())
-    for word in [word for word in words if word[0] < ord("A")]:
-        del words[word]
-    return words
+    # Outside a Java class there is only a licence and imports.
+    if not (rest and language.implicit_this):
+        definitions[0].counts = _counted(b" ".join([*rest, spaced[position:]]))
 
 
 def _counted(text: bytes) -> dict[str, int]:
-    counts: Counter[str] = Counter()
-    for word, count in _words(text).items():
-        for term in terms(word.decode(errors="replace")):
-            counts[term] += count
-    return counts
+    return Counter(chain.from_iterable(map(_terms.__getitem__, text.split())))
+
+
+def _word_terms(word: bytes) -> list[str]:
+    # Tables of numbers would drown the words.
+    return [] if word[:1].isdigit() else terms(word.decode(errors="replace"))
 
 
 def _heading(text: bytes, name: str) -> str:
@@ -48,3 +46,6 @@ def _heading(text: bytes, name: str) -> str:
     words = text[: LONGEST_HEADING * 4].decode(errors="replace").split()
     declared = (place for place, word in enumerate(words) if word == name and words[place - 1] == "class")
     return " ".join(words[: next(declared, 0)])[:LONGEST_HEADING]
+
+
+_terms = Memo(_word_terms)

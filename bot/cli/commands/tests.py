@@ -1,5 +1,6 @@
 """`tracebridge tests`: link tests to the code that they test."""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -71,6 +72,8 @@ def command(path: Path, level: str, output: Path | None, **options: Any) -> None
         result = _link(path, level, options)
         chosen = _chosen_code(result, path, level, options["files"], patches)
         write_output(_report(result, level, form, chosen, options), output)
+        # The process is about to end, so the collector need not go through all that was built.
+        gc.freeze()
     if form in ("json", "csv") and not options["evaluate"]:
         click.echo(report.NOTICE, err=True)
 

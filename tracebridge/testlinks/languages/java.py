@@ -28,7 +28,8 @@ _QUERY = """
 ((marker_annotation name: (_) @hook) (#not-any-of? @hook "Deprecated" "Nullable" "NonNull" "SafeVarargs"))
 ((annotation name: (_) @hook) (#not-any-of? @hook "Deprecated" "SuppressWarnings"))
 ((method_declaration name: (_) @hook)
- (#any-of? @hook "equals" "hashCode" "toString" "compareTo" "readObject" "writeObject" "readResolve"))
+ (#any-of? @hook "equals" "hashCode" "toString" "compareTo" "readObject" "writeObject" "readResolve"
+  "writeReplace"))
 (formal_parameter type: (_) @type name: (_) @target) @parameter
 (spread_parameter) @parameter
 [(local_variable_declaration type: (_) @type declarator: (_ name: (_) @target value: (_)? @value) @declare)

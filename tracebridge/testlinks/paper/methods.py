@@ -70,9 +70,12 @@ def rank(tree: Tree, vectors: Mapping[Scope, Vectors], method: str, top: int) ->
     index.add_vectors(list(range(len(code))), [vectors[scope] for scope in code])
     reasons = (f"near in {method} space",)
     for test in tree.tests:
-        if length := np.linalg.norm(vectors[test]):
-            similar = index.most_similar_cosmul if method == "doc2vec" else index.most_similar
-            scores = similar([vectors[test] / length], topn=None)
+        if vectors[test].any():
+            scores = index.most_similar([vectors[test]], topn=None)
+            if method == "doc2vec":
+                # The multiplicative objective: with one positive document and no negative one, all
+                # that is left of it is the cosine shifted into 0..1.
+                scores = (1 + scores) / 2
             best = np.argsort(-scores, kind="stable")[:top]
             links[test] = [Link(code[place], float(scores[place]), reasons) for place in best]
     return links
