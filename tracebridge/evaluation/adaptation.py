@@ -10,7 +10,7 @@ import numpy as np
 
 from tracebridge.evaluation.backtest import MAX_EXAMPLES, Figures, Outcomes, try_out
 from tracebridge.evaluation.examples import Example, make_examples
-from tracebridge.evaluation.fitting import choose_threshold, fit_model
+from tracebridge.evaluation.fitting import DELETED_WHEN_ADAPTING, choose_threshold, fit_model
 from tracebridge.ranking.learned.model import Doubles
 from tracebridge.ranking.weights import Weights, shipped_weights
 from tracebridge.records import Change, Issue
@@ -101,4 +101,6 @@ def _worth(decided: Outcomes) -> float:
 def _errors(outcomes: Outcomes) -> Doubles:
     """Each example's Brier score. Putting the wrong issue first costs 1 more."""
     missed = np.where(outcomes.place == 0, (1 - outcomes.score) ** 2, 1 + outcomes.score**2)
-    return np.concatenate([missed + outcomes.alarm.clip(0) ** 2, outcomes.rejected.clip(0) ** 2])
+    return np.concatenate(
+        [missed + DELETED_WHEN_ADAPTING * outcomes.alarm.clip(0) ** 2, outcomes.rejected.clip(0) ** 2]
+    )

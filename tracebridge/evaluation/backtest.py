@@ -72,7 +72,7 @@ def backtest(
 
 def try_out(models: dict[str, Model], examples: Sequence[Example]) -> Outcomes:
     place, score, alarm, rejected = [], [], [], []
-    for example in examples:
+    for example in (example for example in examples if example.is_judged):
         model = models[example.situation]
         scores = probabilities(model, example.table)
         if example.linked.any():

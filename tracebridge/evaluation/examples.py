@@ -28,6 +28,10 @@ class Example:
     linked: NDArray[np.bool_]
     rejected: NDArray[np.bool_]
 
+    @property
+    def is_judged(self) -> bool:
+        return bool(self.linked.any() or self.rejected.any())
+
     def without_its_issues(self) -> "Example":
         """The same change in a repository where nobody had filed its issue."""
         kept = ~self.linked
@@ -41,11 +45,17 @@ def make_examples(
     *,
     hindsight: bool = False,
     latest: int | None = None,
+    unlinked: int = 0,
 ) -> Iterator[Example]:
-    """Oldest first, one for each of the `latest` changes that people linked to an open issue or judged."""
+    """Oldest first, one for each of the `latest` changes that people linked to an open issue or judged.
+
+    `unlinked` adds that many, evenly spread, of the changes that people said nothing about.
+    """
     ordered = in_time_order(changes)
     judged = [change.id for change in ordered if change.issues or change.rejected]
     asked = set(judged[-latest:] if latest else judged)
+    silent = [change.id for change in ordered if not change.issues and not change.rejected]
+    asked.update(silent[k] for k in np.linspace(0, len(silent) - 1, min(unlinked, len(silent)), dtype=int))
     index = EvidenceIndex(analyzer, hindsight=hindsight)
     for change in play(index, issues, ordered, hindsight=hindsight):
         if change.id not in asked:
@@ -59,7 +69,7 @@ def make_examples(
         if evidence:
             numbers = evidence.snapshot.numbers[::-1]
             linked, rejected = np.isin(numbers, change.issues), np.isin(numbers, change.rejected)
-            if linked.any() or rejected.any():
+            if linked.any() or rejected.any() or not (change.issues or change.rejected):
                 yield Example(evidence.situation, evidence.table[::-1], linked, rejected)
 
 

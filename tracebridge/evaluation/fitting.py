@@ -1,6 +1,6 @@
 """Fitting a model and a threshold to examples."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from scipy.optimize import minimize
@@ -16,6 +16,12 @@ from tracebridge.ranking.weights import Model
 PULL = 100
 # A feature that hardly varies in the examples is pulled as if it varied this much.
 LEAST_SPREAD = 0.05
+DECISION_PULL = 20
+LEAST_DECISION_SPREAD = 0.3
+# An unlinked change is no proof of "no issue": people are taken to write this share of the true links.
+LINKED_IF_RIGHT = 0.5
+# The App keeps no unlinked changes to adapt to. A link with its issue deleted stands in for this many.
+DELETED_WHEN_ADAPTING = 2
 # The imagined rival is as strong as all the wrong candidates together are in this share of examples.
 RIVAL_QUANTILE = 0.25
 # What a threshold must reach on the examples, and the range that it is taken from.
@@ -30,20 +36,18 @@ Loss = Callable[[Doubles], tuple[float, Doubles]]
 def fit_model(examples: Sequence[Example], importance: Doubles, prior: Model, *, adapting: bool) -> Model:
     """A model with the prior's features. When `adapting`, all of it stays near the prior."""
     linked = np.array([example.linked.any() for example in examples])
-    model = prior
-    if linked.any():
-        questions = [example for example in examples if example.linked.any()]
-        model = _fit_strengths(questions, importance[linked], prior)
+    questions = [example for example in examples if example.linked.any()]
+    model = _fit_strengths(questions, importance[linked], prior) if questions else prior
     if adapting:
         model = model.model_copy(update={"typical": prior.typical})
         # The rival keeps its distance from an ordinary issue.
         shift = sum((model.weights[name] - prior.weights[name]) * x for name, x in prior.typical.items())
         rival = prior.rival + shift
     else:
-        rests = [strength_of_the_rest(strengths(model, e.table)) for e in examples if len(e.table) > 1]
+        rests = [strength_of_the_rest(strengths(model, e.table)) for e in questions if len(e.table) > 1]
         rival = float(np.quantile(rests, RIVAL_QUANTILE))
     model = model.model_copy(update={"rival": round(rival, DECIMALS)})
-    return _fit_decision(examples, importance, model, pull=20 if adapting else 0.1)
+    return _fit_decision(examples, importance, model, adapting=adapting)
 
 
 def choose_threshold(projects: Sequence[Outcomes]) -> float:
@@ -85,29 +89,40 @@ def _fit_strengths(examples: Sequence[Example], importance: Doubles, prior: Mode
     )
 
 
-def _fit_decision(examples: Sequence[Example], importance: Doubles, model: Model, pull: float) -> Model:
-    """A logistic regression for "the best is right". Each link counts once more with its issue deleted."""
-    rows, right, counts = [], [], []
-    for example, count in zip(examples, importance, strict=True):
-        is_question = example.linked.any()
-        for case in (example, example.without_its_issues()) if is_question else (example,):
-            strength = strengths(model, case.table)
-            if len(strength) and (is_question or case.rejected[strength.argmax()]):
-                rows.append(standing(strength, model.rival))
-                right.append(case.linked[strength.argmax()])
-                counts.append(count)
-    if not rows:
+def _fit_decision(examples: Sequence[Example], importance: Doubles, model: Model, *, adapting: bool) -> Model:
+    """A logistic regression for "the best is right", which also learns from changes without a link."""
+    cases = [
+        (*case[:-1], case[-1] * count)
+        for example, count in zip(examples, importance, strict=True)
+        for case in _cases(example, model, DELETED_WHEN_ADAPTING if adapting else 1)
+    ]
+    if not cases:
         return model
-    table, truth, weight = np.array(rows), np.array(right, float), np.array(counts)
+    table, right, shown, weight = map(np.array, zip(*cases, strict=True))
 
     def loss(decision: Doubles) -> tuple[float, Doubles]:
-        odds = table @ decision
-        return float(weight @ (np.logaddexp(0, odds) - truth * odds)), weight * (expit(odds) - truth) @ table
+        chance = expit(table @ decision).clip(1e-12, 1 - 1e-12)
+        likelihood = np.where(right, chance, 1 - shown * chance)
+        slope = np.where(right, -1, shown) * chance * (1 - chance) / likelihood
+        return float(-weight @ np.log(likelihood)), weight * slope @ table
 
-    spread = np.maximum(table.std(axis=0), 0.3)
-    return model.model_copy(
-        update={"decision": tuple(_minimum(loss, np.array(model.decision), spread, pull))}
-    )
+    spread = np.maximum(table.std(axis=0), LEAST_DECISION_SPREAD)
+    decision = _minimum(loss, np.array(model.decision), spread, DECISION_PULL if adapting else 1)
+    return model.model_copy(update={"decision": tuple(decision)})
+
+
+def _cases(example: Example, model: Model, deleted: float) -> Iterator[tuple[Doubles, bool, float, float]]:
+    """The inputs, whether the best was linked, the chance that it would be if it were right, and a count."""
+    strength = strengths(model, example.table)
+    best, inputs = strength.argmax(), standing(model, example.table, strength)
+    if example.linked.any():
+        yield inputs, bool(example.linked[best]), 1, 1
+        if len(others := example.without_its_issues().table):
+            yield standing(model, others, strength[~example.linked]), False, 1, deleted
+    elif example.rejected[best]:
+        yield inputs, False, 1, 1
+    elif not example.is_judged:
+        yield inputs, False, LINKED_IF_RIGHT, 1
 
 
 def _minimum(loss: Loss, prior: Doubles, spread: Doubles, pull: float) -> list[float]:

@@ -11,10 +11,13 @@ from tracebridge.evaluation.corpus import Corpus
 from tracebridge.evaluation.examples import Example, make_examples
 from tracebridge.evaluation.fitting import choose_threshold, fit_model
 from tracebridge.ranking.learned.features import FEATURES, HINDSIGHT, SITUATIONS, features_of
-from tracebridge.ranking.weights import Model, Weights
+from tracebridge.ranking.weights import DECISION_INPUTS, Model, Weights
 from tracebridge.text.analyzer import Analyzer
 
 LEAST_LINKS = 50
+# Most changes have no issue, and the decision learns that from a sample of the unlinked ones.
+UNLINKED_PER_LINK = 4
+MAX_UNLINKED = 2000
 # A project's say grows with its links to this power, so that the largest does not set the habits of all.
 SAY = 0.4
 
@@ -26,8 +29,9 @@ class Project:
 
 
 def make_project(corpus: Corpus, analyzer: Analyzer) -> Project:
+    unlinked = min(MAX_UNLINKED, UNLINKED_PER_LINK * sum(bool(change.issues) for change in corpus.changes))
     live, hindsight = (
-        list(make_examples(corpus.issues, corpus.changes, analyzer, hindsight=hindsight))
+        list(make_examples(corpus.issues, corpus.changes, analyzer, hindsight=hindsight, unlinked=unlinked))
         for hindsight in (False, True)
     )
     return Project(live, hindsight)
@@ -45,11 +49,14 @@ def train_model(projects: Sequence[Project], situation: str, features: Sequence[
             f"Training needs {LEAST_LINKS} changes, with time and author, that are linked to one of several "
             f"open issues, and there are {links}. `--adapt` starts from the shipped weights and needs fewer."
         )
-    importance = np.array([len(group) ** (SAY - 1) for group in groups for _ in group])
+    counts = np.array([sum(example.is_judged for example in group) for group in groups])
+    importance = np.repeat(counts ** (SAY - 1) * counts.sum() / (counts**SAY).sum(), list(map(len, groups)))
     assumed = {name: float(FEATURES[name].assumed) for name in features or features_of(situation)}
-    prior = Model(weights=assumed, typical=dict.fromkeys(assumed, 0), rival=0, decision=(0, 0, 0, 0))
+    prior = Model(
+        weights=assumed, typical=dict.fromkeys(assumed, 0), rival=0, decision=(0,) * DECISION_INPUTS
+    )
     examples = [example for group in groups for example in group]
-    return fit_model(examples, importance / importance.mean(), prior, adapting=False)
+    return fit_model(examples, importance, prior, adapting=False)
 
 
 def train_threshold(projects: Sequence[Project], usual: Model) -> float:
@@ -64,4 +71,4 @@ def _examples(projects: Sequence[Project], situation: str) -> list[list[Example]
         [replace(e, situation=situation) for e in group if SITUATIONS[e.situation] >= facts]
         for group in groups
     )
-    return [group for group in usable if group]
+    return [group for group in usable if any(example.is_judged for example in group)]

@@ -2,7 +2,6 @@
 
 import math
 from bisect import bisect_left, insort
-from collections.abc import Iterable
 from dataclasses import replace
 
 from tracebridge.diffs import readable_files
@@ -37,9 +36,16 @@ class History:
         """The last `count` changes before that time, oldest first, except the one with the id `but`."""
         return self._last(self._order, before, count, but)
 
-    def linked(self, issues: Iterable[int], before: float, count: int, but: str) -> dict[int, list[Change]]:
-        """The same among the changes linked to each of those issues that has any."""
-        return {n: self._last(self._links[n], before, count, but) for n in self._links.keys() & issues}
+    def linked(self, issue: int, before: float, count: int, but: str) -> list[Change]:
+        """The same among the changes linked to the issue."""
+        return self._last(self._links.get(issue, []), before, count, but)
+
+    def link_times(self, issue: int) -> list[float]:
+        """The first moment at which each of the issue's links counts."""
+        return [math.nextafter(time, math.inf) for time, _ in self._links.get(issue, [])]
+
+    def issues_of(self, change_id: str) -> tuple[int, ...]:
+        return self.changes[change_id].issues if change_id in self.changes else ()
 
     def _last(self, entries: list[tuple[float, str]], before: float, count: int, but: str) -> list[Change]:
         end = bisect_left(entries, (before, ""))

@@ -5,6 +5,7 @@ changes. So closed history costs next to nothing, and putting an issue in is no 
 """
 
 import math
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -26,16 +27,15 @@ MAX_LINKS = 10
 # Terms of texts that are no longer read are swept out once they outnumber the rest, and this.
 SWEEP_FROM_TERMS = 40_000
 
-_NO_LINKS: list[Change] = []
-
 
 @dataclass(slots=True, eq=False)
 class Entry:
-    """An issue as it stood from `since` up to `until`, when it got its next comment."""
+    """An issue as it stood from `since` up to `until`, when it got its next comment or link."""
 
     issue: Issue
     links: list[Change]
     bags: Bags
+    opened: float
     since: float
     until: float
 
@@ -88,6 +88,8 @@ class Index(ABC):
         self._entries.pop(number, None)
 
     def put_change(self, change: Change) -> None:
+        for number in (*self.history.issues_of(change.id), *change.issues):
+            self._entries.pop(number, None)
         self.history.put(change)
         self._change_bags.pop(change.id, None)
 
@@ -129,29 +131,27 @@ class Index(ABC):
         )
 
     def _read_issues(self, numbers: set[int], at: datetime | None, but: str) -> None:
-        now = seconds(at, math.inf)
-        links = self.history.linked(numbers, now, MAX_LINKS, but)
-        kept = {
-            number: entry
-            for number, entry in self._entries.items()
-            if number in numbers
-            and entry.since <= now
-            and (now < entry.until or entry.until == math.inf)
-            and entry.links == links.get(number, _NO_LINKS)
-        }
+        now = seconds(at, sys.float_info.max)
+        current = numbers.difference(self.history.issues_of(but))
+        kept = {n: e for n, e in self._entries.items() if e.since <= now < e.until and n in current}
         for number in numbers - kept.keys():
-            kept[number] = self._entry(self.timeline.issues[number], links.get(number, _NO_LINKS), at)
+            kept[number] = self._entry(self.timeline.issues[number], at, but)
         self._entries = kept
 
-    def _entry(self, issue: Issue, links: list[Change], at: datetime | None) -> Entry:
-        now = seconds(at, math.inf)
+    def _entry(self, issue: Issue, at: datetime | None, but: str) -> Entry:
+        now = seconds(at, sys.float_info.max)
         times = [seconds(comment.created_at, -math.inf) for comment in issue.comments]
+        times += self.history.link_times(issue.number)
         since = max((time for time in times if time <= now), default=-math.inf)
         until = min((time for time in times if time > now), default=math.inf)
-        if times:
+        if issue.number in self.history.issues_of(but):
+            until = -math.inf  # read without the change's own link, so of no use for any other change
+        if issue.comments:
             comments = sorted(comments_until(issue, at), key=lambda c: seconds(c.created_at, -math.inf))
             issue = replace(issue, comments=tuple(comments[-MAX_COMMENTS:]))
-        return Entry(issue, links, Bags(self.issue_fields(issue, links), self.vocabulary), since, until)
+        links = self.history.linked(issue.number, now, MAX_LINKS, but)
+        bags = Bags(self.issue_fields(issue, links), self.vocabulary)
+        return Entry(issue, links, bags, seconds(issue.created_at), since, until)
 
     def _read_changes(self, changes: list[Change]) -> None:
         known = self._change_bags

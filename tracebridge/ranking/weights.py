@@ -8,9 +8,10 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from tracebridge.errors import TracebridgeError
-from tracebridge.ranking.learned.features import SITUATIONS, features_of
+from tracebridge.ranking.learned.features import DECIDING, SITUATIONS, features_of
 
 SHIPPED = Path(__file__).with_name("weights.json")
+DECISION_INPUTS = 4 + len(DECIDING)
 
 Number = Annotated[float, Field(ge=-1000, le=1000)]
 
@@ -24,8 +25,9 @@ class Model(BaseModel):
     typical: dict[str, Number]
     # The strength of an imagined rival, which even a lone open issue has to beat.
     rival: Number
-    # For the log-odds that the best is right: a constant, its strength, that of the rest, and its share.
-    decision: tuple[Number, Number, Number, Number]
+    # For the log-odds that the best is right: a constant, its strength, that of the rest, its share of the
+    # odds, and its DECIDING features.
+    decision: tuple[Number, ...] = Field(min_length=DECISION_INPUTS, max_length=DECISION_INPUTS)
 
 
 class Weights(BaseModel):

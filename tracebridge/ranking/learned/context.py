@@ -39,38 +39,49 @@ def nearness(gap: Column, half: float) -> Column:
 
 
 def nearest(events: Iterable[Comment | Change], moment: float) -> float:
-    gaps = (abs(event.created_at.timestamp() - moment) for event in events if event.created_at)
-    return min(AGES, min(gaps, default=AGES))
+    return min([AGES, *[abs(event.created_at.timestamp() - moment) for event in events if event.created_at]])
 
 
-def time_and_people(change: Change, snapshot: Snapshot, moment: float) -> dict[str, Column]:
-    issues = [entry.issue for entry in snapshot.entries]
-    age = distance((seconds(issue.created_at) for issue in issues), moment)
-    author = change.author or None
-    own = np.array([issue.author == author for issue in issues], float)
+def time_and_people(change: Change, snapshot: Snapshot, moment: float, titles: Column) -> dict[str, Column]:
+    """`titles` says how much of each candidate's title is in that of each recent change."""
+    entries, recent, author = snapshot.entries, snapshot.changes, change.author or None
+    age = distance([entry.opened for entry in entries], moment)
+    own = np.array([entry.issue.author == author for entry in entries], float)
+    times = np.array([other.created_at.timestamp() if other.created_at else -math.inf for other in recent])
+    by_author = np.array([other.author == author for other in recent], bool)
     # Commits come at another pace than pull requests.
-    peers = [other for other in snapshot.changes if (other.kind == "pull") == (change.kind == "pull")]
-    own_peers = [other for other in peers if other.author == author]
+    peers = np.array([other.kind == "pull" for other in recent], bool) == (change.kind == "pull")
+    since, own_since = (
+        len(t) - t.searchsorted(moment - age) for t in (times[peers], times[peers & by_author])
+    )
     # Where little history is known, an old issue must not pass for one that nothing has followed.
-    since = np.maximum(_count_since(peers, moment - age), np.minimum(age / SLOWEST_PACE, RECENT_CHANGES))
-    own_since = _count_since(own_peers, moment - age)
-    commented, quiet = np.zeros(len(issues)), np.full(len(issues), AGES)
-    for place, issue in enumerate(issues):
-        if issue.comments:
-            quiet[place] = nearest(issue.comments, moment)
-            commented[place] = any(comment.author == author for comment in issue.comments)
-    named = [int(one or other) for one, other in _BRANCH_NUMBER.findall(change.branch)]
+    since = np.maximum(since, np.minimum(age / SLOWEST_PACE, RECENT_CHANGES))
+    by_others_since = np.where(by_author, -math.inf, times) >= (moment - age)[:, None]
     return {
         "age": np.log1p(age / DAY),
         "changes_since": np.log1p(since),
-        "next_change": bool(own_peers) / (1 + own_since),
-        "active": nearness(quiet, DAY),
+        "next_change": (peers & by_author).any() / (1 + own_since),
         "own": own,
         "own_fresh": own * nearness(age, HOUR),
         "own_next_change": own / (1 + own_since),
+        "like_other_changes": titles.sum(axis=1) * (10 / max(20, len(recent))),
+        "answered": (titles * by_others_since).max(axis=1, initial=0),
+    }
+
+
+def involvement(change: Change, snapshot: Snapshot, moment: float) -> dict[str, Column]:
+    size, author = len(snapshot.entries), change.author or None
+    commented, quiet = np.zeros(size), np.full(size, AGES)
+    for place, entry in enumerate(snapshot.entries):
+        if comments := entry.issue.comments:
+            quiet[place] = nearest(comments, moment)
+            commented[place] = author in [comment.author for comment in comments]
+    named = [int(one or other) for one, other in _BRANCH_NUMBER.findall(change.branch)]
+    return {
+        "active": nearness(quiet, DAY),
         "commented": commented,
-        "assigned": np.array([author in issue.assignees for issue in issues]),
-        "branch": np.isin(snapshot.numbers, named) if named else np.zeros(len(issues)),
+        "assigned": np.array([author in entry.issue.assignees for entry in snapshot.entries]),
+        "branch": np.isin(snapshot.numbers, named) if named else np.zeros(size),
     }
 
 
@@ -88,7 +99,3 @@ def closing(snapshot: Snapshot, moment: float) -> dict[str, Column]:
     """For hindsight alone."""
     gap = distance((seconds(entry.issue.closed_at) for entry in snapshot.entries), moment)
     return {"closed_soon": nearness(gap, WEEK), "stayed_open": np.log1p(np.minimum(gap, 365 * DAY) / DAY)}
-
-
-def _count_since(changes: list[Change], times: Column) -> Column:
-    return len(changes) - np.searchsorted([seconds(other.created_at, -math.inf) for other in changes], times)

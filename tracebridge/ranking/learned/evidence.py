@@ -58,8 +58,8 @@ class EvidenceIndex(Index):
         likeness = Likeness(snapshot, query, idf)
         moment = seconds(change.created_at or at)
         columns = {name: likeness.measure(match) for name, match in MATCHES.items()}
-        columns["like_other_changes"] = likeness.to_other_changes()
-        columns |= context.time_and_people(change, snapshot, moment)
+        columns |= context.time_and_people(change, snapshot, moment, likeness.to_earlier_titles())
+        columns |= context.involvement(change, snapshot, moment)
         columns |= context.links(change, snapshot, moment)
         if self.hindsight:
             columns |= context.closing(snapshot, moment)

@@ -15,6 +15,7 @@ SITUATIONS = {
 
 
 class Feature(NamedTuple):
+    # The kind of Reason; empty for a feature that only ever speaks against an issue.
     reason: str
     needs: tuple[str, ...] = ()
     # Training starts from this weight, and keeps it if no corpus shows the feature.
@@ -27,6 +28,8 @@ FEATURES = {
     "phrases": Feature("words"),
     "title_in_issue": Feature("words"),
     "issue_title_in_body": Feature("words"),
+    "subject_in_issue": Feature("words"),
+    "issue_subject_in_change": Feature("words"),
     "title_spelling": Feature("title"),
     "issue_title_spelling": Feature("title"),
     "paths_in_issue": Feature("file"),
@@ -34,6 +37,7 @@ FEATURES = {
     "diff": Feature("diff"),
     "comments": Feature("comments"),
     "like_other_changes": Feature(""),
+    "answered": Feature("", (TIMES,)),
     "age": Feature("recent", (TIMES,)),
     "changes_since": Feature("recent", (TIMES,)),
     "next_change": Feature("recent", (TIMES, AUTHORS)),
@@ -51,6 +55,9 @@ FEATURES = {
     "closed_soon": Feature("closed", (HINDSIGHT, TIMES)),
     "stayed_open": Feature("closed", (HINDSIGHT, TIMES)),
 }
+
+# The features of the best candidate that also bear on whether the change has an issue at all.
+DECIDING = ("answered", "many_links")
 
 
 def situation_of(*, times: bool, authors: bool, hindsight: bool) -> str:

@@ -1,7 +1,7 @@
 """Issues and changes as fields of terms. A term's translation stands beside it."""
 
 from collections.abc import Hashable, Iterable
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
 from tracebridge.ranking.reading import body_of, change_body, title_of
@@ -36,6 +36,9 @@ class ChangeFields(NamedTuple):
     title_spelling: Terms
     spelling: Terms
     whole_paths: Terms
+    # Without the words of the paths: what is done, as against where.
+    title_subject: Terms
+    subject: Terms
 
 
 class EarlierChangeFields(NamedTuple):
@@ -76,6 +79,7 @@ def change_fields(analyzer: Analyzer, change: Change, files: tuple[ChangedFile, 
     prose = _Prose(analyzer, title_of(change), body, change.translation)
     path_text = " ".join(file.path for file in files)
     paths, diff = analyzer.terms(path_text), analyzer.terms("\n".join(file.text for file in files))
+    places = set(paths)
     return ChangeFields(
         title=prose.title,
         body=prose.body,
@@ -95,6 +99,8 @@ def change_fields(analyzer: Analyzer, change: Change, files: tuple[ChangedFile, 
             )
         ),
         whole_paths=map(whole_path, files),
+        title_subject=filterfalse(places.__contains__, prose.title),
+        subject=filterfalse(places.__contains__, prose.text),
     )
 
 

@@ -20,7 +20,7 @@ class Match(NamedTuple):
     ours: str
     theirs: str
     # The cosine; the weight of the shared terms; or their share of the change's or the issue's field.
-    measure: Literal["cosine", "shared", "of ours", "of theirs"]
+    measure: Literal["cosine", "shared", "of ours", "of theirs", "of theirs beyond paths"]
     # The first bit of likeness says more than the last.
     root: bool = False
 
@@ -31,6 +31,8 @@ MATCHES = {
     "phrases": Match("phrases", "phrases", "shared"),
     "title_in_issue": Match("title", "text", "of ours", root=True),
     "issue_title_in_body": Match("body", "title", "of theirs"),
+    "subject_in_issue": Match("title_subject", "text", "of ours", root=True),
+    "issue_subject_in_change": Match("subject", "title", "of theirs beyond paths"),
     "title_spelling": Match("title_spelling", "title_spelling", "cosine", root=True),
     "issue_title_spelling": Match("spelling", "title_spelling", "of theirs", root=True),
     "paths_in_issue": Match("paths", "text", "of ours"),
@@ -61,7 +63,8 @@ class Likeness:
         shape = len(snapshot.entries), len(IssueFields._fields)
         matrix, squared = snapshot.matrix, self._squared
         self._their_norms = np.sqrt(_with(matrix, np.square(matrix.data)) @ squared).reshape(shape)
-        self._their_weights = (_with(matrix, np.ones_like(matrix.data)) @ squared).reshape(shape)
+        self._presence = _with(matrix, np.ones_like(matrix.data))
+        self._their_weights = (self._presence @ squared).reshape(shape)
 
         ours = len(ChangeFields._fields)
         field, weights = np.repeat(np.arange(ours), query.sizes), squared[query.ids]
@@ -88,22 +91,23 @@ class Likeness:
         shared = self._shared[:, theirs, ours]
         if match.measure == "shared":
             return np.log1p(shared)
-        whole = (
-            float(self._our_weights[ours]) if match.measure == "of ours" else self._their_weights[:, theirs]
-        )
+        if match.measure == "of ours":
+            return shared / (float(self._our_weights[ours]) + UNMATCHED)
+        whole = self._their_weights[:, theirs]
+        if match.measure == "of theirs beyond paths":
+            whole = whole - self._shared[:, theirs, ChangeFields._fields.index("paths")]
         return shared / (whole + UNMATCHED)
 
-    def to_other_changes(self) -> Floats:
-        """The mean cosine of each candidate's title with recent changes' titles: some resemble anything."""
-        titles = [bags.field(0) for bags in self._snapshot.change_bags]
-        if not titles:
-            return np.zeros(len(self._snapshot.entries), np.float32)
-        ids = np.concatenate(titles)
-        owner, weights = np.repeat(np.arange(len(titles)), list(map(len, titles))), self._squared[ids]
-        weights = weights / np.sqrt(np.bincount(owner, weights) + 1e-9)[owner]
-        total = np.bincount(ids, weights, len(self._squared)).astype(np.float32)
-        products: Floats = (self._snapshot.matrix @ total)[:: len(IssueFields._fields)]
-        return products / (self._their_norms[:, 0] + 1e-6) * (10 / max(IMAGINED_TEXTS, len(titles)))
+    def to_earlier_titles(self) -> Floats:
+        """How much of each candidate's title, a row each, is in the title of each recent change."""
+        titles = [bags.ids[: bags.sizes[0]] for bags in self._snapshot.change_bags]
+        ids = np.concatenate([np.zeros(0, np.int32), *titles])
+        terms, column = np.unique(ids, return_inverse=True)
+        table = np.zeros((len(terms), len(titles)), np.float32)
+        table[column, np.repeat(np.arange(len(titles)), list(map(len, titles)))] = self._squared[ids]
+        shared = self._presence[:: len(IssueFields._fields)][:, terms]
+        products: Floats = shared @ table
+        return products / (self._their_weights[:, :1] + UNMATCHED)
 
 
 def _with(matrix: csr_array, data: Floats) -> csr_array:
