@@ -100,7 +100,7 @@ def _write_english(path: Path) -> None:
 
 
 def _write_chinese(path: Path) -> None:
-    senses = defaultdict(list)
+    senses: dict[str, list[str]] = defaultdict(list)
     # A name has a capital in its pinyin, and comes after the ordinary word.
     for entry in sorted(cedict.entries(), key=lambda entry: entry["pinyin"][0].isupper()):
         senses[cedict.simplify(entry["simplified"])] += entry["definitions"]

@@ -41,7 +41,7 @@ def find_vectors(name: str, vocabulary: int | None = None) -> Vectors | None:
     if not _MODEL_NAME.fullmatch(name) or name.endswith(_FILE_SUFFIXES):
         raise TracebridgeError(f"no word vectors at {absent[0]}: give a file, a folder or a model's name")
     folder = _downloaded(name)
-    return folder and _open(name, (folder,), vocabulary)
+    return _open(name, (folder,), vocabulary) if folder else None
 
 
 def download_model(name: str) -> None:

@@ -158,4 +158,5 @@ class Vectors:
 
 
 def unit(vector: Floats) -> Floats:
-    return vector / (np.linalg.norm(vector, axis=-1, keepdims=True) + np.float32(1e-12))
+    length: Floats = np.linalg.norm(vector, axis=-1, keepdims=True)
+    return vector / (length + np.float32(1e-12))
