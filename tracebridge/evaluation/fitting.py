@@ -26,7 +26,7 @@ DELETED_WHEN_ADAPTING = 2
 RIVAL_QUANTILE = 0.25
 # What a threshold must reach on the examples, and the range that it is taken from.
 LEAST_PRECISION = 0.95
-MOST_FALSE_ALARMS = 0.06
+MOST_FALSE_ALARMS = 0.065
 THRESHOLDS = np.arange(50, 100) / 100
 DECIMALS = 4
 

@@ -57,7 +57,7 @@ FEATURES = {
 }
 
 # The features of the best candidate that also bear on whether the change has an issue at all.
-DECIDING = ("answered", "many_links")
+DECIDING = ("answered",)
 
 
 def situation_of(*, times: bool, authors: bool, hindsight: bool) -> str:

@@ -9,6 +9,7 @@ from tracebridge.records import Change, ChangedFile, Issue
 from tracebridge.text.analyzer import Analyzer
 
 MAX_COMMENT_CHARACTERS = 2_000
+TRANSLATED_DIFF_CHARACTERS = 8_000
 # Phrases and spelling are taken from the start of a text, where its subject is; the rest is often a log.
 PHRASE_TERMS = 200
 SPELLING_CHARACTERS = 600
@@ -78,7 +79,9 @@ def change_fields(analyzer: Analyzer, change: Change, files: tuple[ChangedFile, 
     body = change_body(change)
     prose = _Prose(analyzer, title_of(change), body, change.translation)
     path_text = " ".join(file.path for file in files)
-    paths, diff = analyzer.terms(path_text), analyzer.terms("\n".join(file.text for file in files))
+    code = "\n".join(file.text for file in files)
+    paths = analyzer.terms(path_text)
+    diff = analyzer.terms(code) + analyzer.translate(code[:TRANSLATED_DIFF_CHARACTERS], code=True).terms
     places = set(paths)
     return ChangeFields(
         title=prose.title,
