@@ -16,6 +16,7 @@ from tracebridge.ranking.methods import METHODS
 PATH = ".github/tracebridge.yml"
 MAX_BYTES = 200_000
 MAX_DEPTH = 8
+_NO_ALIASES = "aliases are not supported; quote a value that starts with *"
 
 Language = Literal["en", "zh", "ja", "ko", "de"]
 _LANGUAGE_NAMES = {"english": "en", "chinese": "zh", "japanese": "ja", "korean": "ko", "german": "de"}
@@ -146,9 +147,8 @@ def parse_config(source: bytes) -> Config:
         lines = _key_lines(yaml.compose(source, yaml.SafeLoader))
         config = Config.model_validate(yaml.safe_load(source))
     except yaml.MarkedYAMLError as error:
-        raise ConfigError(
-            error.problem_mark.line + 1 if error.problem_mark else 1, str(error.problem)
-        ) from None
+        problem = _NO_ALIASES if "alias" in str(error.context) else str(error.problem)
+        raise ConfigError(_line(error.problem_mark), problem) from None
     except yaml.YAMLError:
         raise ConfigError(1, "the file is not UTF-8 text") from None
     except ValidationError as error:
@@ -180,11 +180,13 @@ def _refuse_excess(source: bytes) -> None:
     for event in yaml.parse(source, yaml.SafeLoader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if isinstance(event, yaml.AliasEvent):
-            raise ConfigError(
-                event.start_mark.line + 1, "aliases are not supported; quote a value that starts with *"
-            )
+            raise ConfigError(_line(event.start_mark), _NO_ALIASES)
         if depth > MAX_DEPTH:
-            raise ConfigError(event.start_mark.line + 1, f"nested more than {MAX_DEPTH} deep")
+            raise ConfigError(_line(event.start_mark), f"nested more than {MAX_DEPTH} deep")
+
+
+def _line(mark: Any) -> int:
+    return int(mark.line) + 1 if mark else 1
 
 
 def _key_lines(node: yaml.Node | None, place: tuple[str, ...] = ()) -> dict[tuple[str, ...], int]:
@@ -197,8 +199,8 @@ def _key_lines(node: yaml.Node | None, place: tuple[str, ...] = ()) -> dict[tupl
     lines: dict[tuple[str, ...], int] = {}
     for name, start, value in entries:
         if (*place, name) in lines:
-            raise ConfigError(start.start_mark.line + 1, f"{name[:60]} is set twice")
-        lines[*place, name] = start.start_mark.line + 1
+            raise ConfigError(_line(start.start_mark), f"{name[:60]} is set twice")
+        lines[*place, name] = _line(start.start_mark)
         lines |= _key_lines(value, (*place, name))
     return lines
 

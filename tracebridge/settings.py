@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
 
-from platformdirs import user_data_path
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from tracebridge.errors import TracebridgeError
+from tracebridge.folders import data_folder, data_root
 
 PREFIX = "TRACEBRIDGE_"
 
@@ -16,7 +16,7 @@ PREFIX = "TRACEBRIDGE_"
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
 
-    data_dir: Path = Field(default_factory=lambda: user_data_path("tracebridge"))
+    data_dir: Path = Field(default_factory=data_root)
     database_url: str | None = None
     redis_url: str | None = None
     public_url: str | None = None
@@ -57,6 +57,11 @@ class Settings(BaseSettings):
             raise ValueError("must be a URL that starts with http:// or https://")
         return url and url.rstrip("/")
 
+    @field_validator("data_dir", "private_key_file")
+    @classmethod
+    def _in_home(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser()
+
     @field_validator("log_level", mode="before")
     @classmethod
     def _any_case(cls, level: str) -> str:
@@ -81,10 +86,7 @@ class Settings(BaseSettings):
 
     def folder(self, *parts: str) -> Path:
         """The data folder, or a folder in it, created for the owner alone."""
-        self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path = self.data_dir.joinpath(*parts)
-        path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return path
+        return data_folder(*parts, root=self.data_dir)
 
 
 def load_settings() -> Settings:

@@ -19,6 +19,8 @@ from workers.job import Job
 
 # Referenced numbers that we have not heard of are asked for: their event may still be on its way.
 MAX_LOOKUPS = 5
+# Of the commit messages, and of the files, whose foreign sentences go to a translation service.
+MAX_TRANSLATED = 20
 
 
 def may_show(tracker: RepositoryRow, shown_in: str, is_private: bool) -> bool:
@@ -55,7 +57,9 @@ class Answerer:
     ) -> Verdict:
         job = self._job
         analyzer = job.services.indexes.analyzer(job.repository)
-        if problem := analyzer.fetch([change.title, change.body, *change.commit_messages[:20]]).problem:
+        prose = [change.title, change.body, *change.commit_messages[:MAX_TRANSLATED]]
+        diffs = [file.text for file in change.files[:MAX_TRANSLATED]]
+        if problem := analyzer.fetch(prose).problem or analyzer.fetch(diffs, code=True).problem:
             self._notes.append(Note("translation_failed", {"problem": problem}))
         if analyzer.missing:
             self._notes.append(Note("vectors_missing"))

@@ -50,11 +50,14 @@ def _installation(job: Job, payload: Json) -> None:
 
 def _admitted(job: Job, event: str, payload: Json) -> bool:
     """A late event must not bring back a removed repository, so only GitHub's word admits one."""
-    known, named = job.known_repository, payload["repository"]
-    if event == "repository" and payload["action"] == "deleted" and known:
-        installation.remove_repository(job, known.id)
-    if known is None or known.installation_id != job.task.installation_id or event == "repository":
-        job.known_repository = installation.confirm(job, named["id"], named["full_name"])
+    known, name = job.known_repository, payload["repository"]["full_name"]
+    if known and known.installation_id == job.task.installation_id:
+        if event != "repository":
+            return True
+        # The name in a late event may belong to another repository by now.
+        if current := job.services.app.repository(known.installation_id, known.id):
+            name = current.full_name
+    job.known_repository = installation.confirm(job, job.task.repository_id, name)
     return job.known_repository is not None
 
 

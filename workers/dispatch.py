@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Collection, Iterable
 from datetime import UTC, datetime, timedelta
-from typing import get_args
+from typing import Any, get_args
 
 import redis
 import rq
@@ -22,6 +22,8 @@ log = logging.getLogger(__name__)
 Clock = Callable[[], datetime]
 QUEUES: tuple[Queue, ...] = get_args(Queue)
 JOB_SECONDS = {"live": 600, "bulk": 3600}
+_PERFORM = "workers.worker.perform"
+_KEPT: dict[str, Any] = {"result_ttl": 0, "failure_ttl": 600}
 # After a failure, webhooks do not each wait for Redis to time out.
 _SECONDS_WITHOUT_REDIS = 2
 
@@ -85,11 +87,11 @@ class Dispatcher:
             return
         queue = self.queues[name]
         try:
-            for key in keys:
-                if at:
-                    queue.enqueue_at(at, "workers.worker.perform", key, result_ttl=0, failure_ttl=600)
-                else:
-                    queue.enqueue_call("workers.worker.perform", (key,), result_ttl=0, failure_ttl=600)
+            if at:
+                for key in keys:
+                    queue.enqueue_at(at, _PERFORM, key, **_KEPT)
+            else:
+                queue.enqueue_many([queue.prepare_data(_PERFORM, (key,), **_KEPT) for key in keys])
         except redis.RedisError as error:
             self._quiet_until = time.monotonic() + _SECONDS_WITHOUT_REDIS
             log.warning("Redis is not answering (%s); tasks wait in the database", type(error).__name__)

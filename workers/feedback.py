@@ -82,9 +82,11 @@ def _link(job: Job, pull: Pull, issue: IssueRef, closes: bool) -> bool:
 
 
 def _decide(job: Job, pull: Pull, issues: list[IssueKey], accepted: bool) -> None:
-    who = (job.arguments["source"], job.arguments["actor"], job.api.client.now)
+    source, actor, now = job.arguments["source"], job.arguments["actor"], job.api.client.now
     with job.database.write() as connection:
         for issue in issues:
             decisions.record(
-                connection, job.repository.id, Decision(pull_id(pull.number), *issue, accepted, *who)
+                connection,
+                job.repository.id,
+                Decision(pull_id(pull.number), *issue, accepted, source, actor, now),
             )

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from tracebridge.evaluation.adaptation import MAX_EXAMPLES, adapt
+from tracebridge.evaluation.adaptation import adapt
+from tracebridge.evaluation.backtest import MAX_EXAMPLES
 from tracebridge.ranking.methods import DEFAULT
 from tracebridge.store import artifacts, changes, issues
 from workers.indexes import WEIGHTS

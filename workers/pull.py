@@ -9,7 +9,7 @@ from tracebridge.pulls import PullState, read_pull
 from tracebridge.store import artifacts, changes, decisions, suggestions
 from tracebridge.store.database import Database
 from tracebridge.store.decisions import EVERY_ISSUE, Decision
-from tracebridge.testlinks.testmap import ChangeTests, TestMap, tests_for_change
+from tracebridge.testlinks.testmap import ARTIFACT, ChangeTests, TestMap, tests_for_change
 from tracebridge.verdict import IssueKey, Note, Verdict
 from workers import catalog
 from workers.answering import Answerer
@@ -116,7 +116,7 @@ def _suggest(job: Job, state: PullState, answerer: Answerer, decided: list[Decis
 def _tests(job: Job, state: PullState) -> ChangeTests | None:
     """From whatever map there is: the answer never waits for one."""
     with job.database.read() as connection:
-        made_at = artifacts.updated_at(connection, job.repository.id, "testmap")
+        made_at = artifacts.updated_at(connection, job.repository.id, ARTIFACT)
     test_map = made_at and _test_map(job.database, job.repository.id, made_at)
     return tests_for_change(test_map, state.patches) if test_map else None
 
@@ -124,7 +124,7 @@ def _tests(job: Job, state: PullState) -> ChangeTests | None:
 @lru_cache(8)
 def _test_map(database: Database, repository_id: int, made_at: datetime) -> TestMap | None:
     with database.read() as connection:
-        saved = artifacts.get(connection, repository_id, "testmap")
+        saved = artifacts.get(connection, repository_id, ARTIFACT)
     return TestMap.from_json(saved) if saved else None
 
 

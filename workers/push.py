@@ -10,7 +10,7 @@ from tracebridge.github.errors import NotFound, Unprocessable
 from tracebridge.github.items import storable
 from tracebridge.references import find_references
 from tracebridge.store import changes, repositories
-from tracebridge.store.tasks import Task
+from tracebridge.store.tasks import Queue, Task
 from workers import catalog
 from workers.job import Job
 
@@ -42,7 +42,7 @@ def handle_push(job: Job, payload: Json) -> None:
         arguments["cut"] = {"read": len(shas), "left_out": len(messages) - len(shas)}
     if branch == default_branch:
         arguments |= _closings(job, payload, list(messages.values()))
-    queue = "live" if len(shas) <= MAX_LIVE_COMMITS else "bulk"
+    queue: Queue = "live" if len(shas) <= MAX_LIVE_COMMITS else "bulk"
     job.request(*(catalog.commit(job.repository, sha, queue, **arguments) for sha in shas))
 
 

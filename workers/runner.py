@@ -116,7 +116,7 @@ def _settle_failure(connection: Connection, services: Services, task: TaskRow, e
     elif isinstance(error, Suspended) and task.installation_id:
         tasks.release(connection, task, now + timedelta(hours=1), attempts=0)
         repositories.change_installation(connection, task.installation_id, suspended=True)
-    elif isinstance(error, Forbidden):
+    elif isinstance(error, Forbidden) and task.attempts > 1:  # the second try had a new token
         log.error("%s is parked: %s", task.key, cause)
         tasks.park(connection, task, now, cause)
     else:

@@ -95,6 +95,15 @@ def test_a_renamed_repository_whose_name_is_taken_again(app, github, shop):
     assert (pull.check.title, impostor.check_runs) == ("Linked to #2", [])
 
 
+def test_a_late_rename_event_loses_nothing(app, github, shop):
+    added_at = app.repository(shop).added_at
+    shop.rename("store")
+    shop.rename("market")
+    github.create_repository("acme/store")
+    app.settle()
+    assert (app.repository(shop).full_name, app.repository(shop).added_at) == ("acme/market", added_at)
+
+
 def test_a_transfer_follows_the_new_installation_or_removes_the_text(app, github, shop):
     elsewhere = app.install(github.create_repository("globex/seed"))
     shop.transfer("globex")

@@ -186,6 +186,7 @@ def test_a_missing_permission_is_named_and_its_grant_retries(app, github):
     app.restart()
     pull = open_fix(repo, fork=True)
     app.run()
+    app.wait(11)
     assert ["checks=write" in task.error for task in app.tasks("parked")] == [True]
     installation.accept_permissions()
     app.run()

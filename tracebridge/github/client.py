@@ -91,9 +91,12 @@ class Client:
         for error in answer.get("errors") or []:
             if error.get("type") in ("RATE_LIMITED", "RATE_LIMIT"):
                 raise RateLimited(_retry_at(headers))
+            message = f"GitHub refused a GraphQL query: {error.get('message')}"
+            # A timeout has no type. A node that we may not read has one, and leaves the rest good.
+            if not error.get("type") and not error.get("extensions"):
+                raise Unavailable(message)
             if not answer.get("data"):
-                kind = GitHubError if error.get("type") or error.get("extensions") else Unavailable
-                raise kind(f"GitHub refused a GraphQL query: {error.get('message')}")
+                raise GitHubError(message)
         data: Json = answer["data"]
         return data
 
@@ -118,16 +121,20 @@ class Client:
             raise Unavailable(f"No answer from {host} to {what} ({type(error).__name__})") from None
         if "date" in headers:
             self.now = parsedate_to_datetime(headers["date"])
-        if status == 401 and self._on_rejected:
-            self._on_rejected()
-            raise Unavailable(f"GitHub no longer accepts the token for {what}", status)
         # PyGithub neither follows nor reports a 307, which would lose a write in silence.
         if status >= 300:
-            raise _error(what, status, headers, text)
+            raise self._after_refusal(_error(what, status, headers, text))
         try:
             return headers, json.loads(text) if text else None
         except ValueError:
             raise Unavailable(f"The answer to {what} is not JSON: is this GitHub's API URL?") from None
+
+    def _after_refusal(self, error: GitHubError) -> GitHubError:
+        # A token keeps the permissions that it was made with, so a new one may have more.
+        if self._on_rejected and (error.status == 401 or isinstance(error, Forbidden)):
+            self._on_rejected()
+            return Unavailable(str(error), 401) if error.status == 401 else error
+        return error
 
 
 def _requester(url: str, seconds_between_writes: float) -> Requester:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from functools import cache
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Executable, Row, case, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, Executable, Row, and_, case, delete, func, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
 from tracebridge.store.database import insert
@@ -205,7 +205,7 @@ def _is_due(now: datetime) -> ColumnElement[bool]:
 
 
 def _is_run(task: TaskRow) -> ColumnElement[bool]:
-    return (tasks.c.key == task.key) & (tasks.c.run == task.run)
+    return and_(tasks.c.key == task.key, tasks.c.run == task.run)
 
 
 def _without_body() -> list[Any]:
