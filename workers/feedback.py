@@ -85,8 +85,5 @@ def _decide(job: Job, pull: Pull, issues: list[IssueKey], accepted: bool) -> Non
     source, actor, now = job.arguments["source"], job.arguments["actor"], job.api.client.now
     with job.database.write() as connection:
         for issue in issues:
-            decisions.record(
-                connection,
-                job.repository.id,
-                Decision(pull_id(pull.number), *issue, accepted, source, actor, now),
-            )
+            decision = Decision(pull_id(pull.number), *issue, accepted, source, actor, now)
+            decisions.record(connection, job.repository.id, decision)
