@@ -14,8 +14,10 @@ from tracebridge import credentials
 from tracebridge.errors import TracebridgeError
 from tracebridge.settings import Settings
 from tracebridge.store import database, upkeep
+from workers import catalog
 
 _MEMBERS = (database.FILE_NAME, credentials.FILE_NAME)
+_SQLITE_HEADER = b"SQLite format 3\0"
 
 
 def write_backup(settings: Settings, output: IO[bytes]) -> bool:
@@ -53,6 +55,8 @@ def restore_backup(settings: Settings, backup: IO[bytes], replace: bool) -> bool
                     raise TracebridgeError("This instance already holds data. --replace overwrites it.")
                 upkeep.copy_tables(source, target)
                 upkeep.doubt_publications(target)
+                # So the first catch-up syncs every repository: GitHub will not resend what arrived since.
+                upkeep.forget_artifacts(target, catalog.SYNCED)
             live.erase_deleted()
         if has_credentials:
             saved.replace(current)
@@ -78,5 +82,9 @@ def _unpack(backup: IO[bytes], folder: Path) -> None:
             unpacked.read()
     except (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError):
         raise TracebridgeError("The backup is damaged, or `tracebridge backup` did not write it.") from None
-    if not (folder / database.FILE_NAME).exists():
-        raise TracebridgeError("The archive holds no database, so `tracebridge backup` did not write it.")
+    stored = folder / database.FILE_NAME
+    stored.touch()
+    with stored.open("rb") as file:
+        # SQLite would take an empty file for an empty database.
+        if file.read(len(_SQLITE_HEADER)) != _SQLITE_HEADER:
+            raise TracebridgeError("The archive holds no database, so `tracebridge backup` did not write it.")

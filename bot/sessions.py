@@ -8,9 +8,10 @@ from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 
 from bot.setup.link import read_token
 from tracebridge.credentials import load_credentials
+from tracebridge.errors import TracebridgeError
 from tracebridge.settings import Settings
 
-# Machines call these. They need no session, and must answer even when the credentials cannot be read.
+# Machines call these, and need no session.
 _SESSIONLESS = frozenset({"/webhook", "/healthz", "/readyz", "/metrics"})
 _PROCESS_SECRET = secrets.token_hex()
 
@@ -25,7 +26,11 @@ def derive_key(settings: Settings, purpose: str) -> bytes:
 
 class Sessions(SecureCookieSessionInterface):
     def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
-        return None if request.path in _SESSIONLESS else super().open_session(app, request)
+        try:
+            return None if request.path in _SESSIONLESS else super().open_session(app, request)
+        except TracebridgeError:
+            # The credentials cannot be read. The page will find that out too, and can say so.
+            return None
 
     def get_cookie_secure(self, app: Flask) -> bool:
         return request.is_secure

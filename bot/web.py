@@ -2,8 +2,6 @@
 
 import logging
 import re
-from importlib import import_module
-from importlib.util import find_spec
 
 from flask import Flask, Response, request
 from flask.typing import ResponseReturnValue
@@ -13,7 +11,9 @@ from werkzeug.exceptions import BadGateway, ServiceUnavailable
 
 from bot.addresses import WEBHOOK_PATH, at_public_url
 from bot.dashboard.layout import add_layout, error_page
+from bot.dashboard.routes import dashboard_routes
 from bot.health import health_routes
+from bot.intake import Intake
 from bot.metrics import metrics_routes
 from bot.sessions import KeyedFlask
 from bot.setup.pages import setup_routes
@@ -22,7 +22,6 @@ from tracebridge.errors import TracebridgeError
 from tracebridge.github.errors import GitHubError
 from tracebridge.settings import Settings
 from tracebridge.store.database import Database
-from workers.dispatch import Dispatcher
 
 log = logging.getLogger(__name__)
 
@@ -50,14 +49,13 @@ def create_app(settings: Settings) -> Flask:
         WTF_CSRF_SSL_STRICT=False,
         WTF_CSRF_TIME_LIMIT=None,
     )
-    dispatcher = app.extensions["dispatcher"] = Dispatcher(settings, Database(settings))
+    dispatcher = app.extensions["dispatcher"] = Intake(settings, Database(settings))
     app.register_blueprint(CSRFProtect(app).exempt(webhook_routes(settings, dispatcher)))
     app.register_blueprint(health_routes(settings, dispatcher))
     app.register_blueprint(metrics_routes(settings, dispatcher))
     app.register_blueprint(setup_routes(settings))
-    add_layout(app, settings)
-    if find_spec("bot.dashboard.routes"):
-        app.register_blueprint(import_module("bot.dashboard.routes").dashboard_routes(settings, dispatcher))
+    add_layout(app)
+    app.register_blueprint(dashboard_routes(settings, dispatcher))
     app.after_request(_secure)
     app.after_request(_log_request)
     app.register_error_handler(TracebridgeError, _known_failure)

@@ -10,6 +10,7 @@ from contextlib import ExitStack
 
 from bot.server import private_redis, startup
 from bot.server.supervisor import Child, Program, stop
+from bot.server.work import check_text_settings
 from tracebridge.errors import TracebridgeError
 from tracebridge.settings import PREFIX, Settings
 from workers.dispatch import QUEUES
@@ -25,6 +26,7 @@ def serve(settings: Settings, host: str, port: int) -> None:
         stack.enter_context(startup.sole_server(settings))
         # Held here, so that deliveries wait and are not refused while the web server restarts.
         listener = stack.enter_context(startup.listen(host, port))
+        check_text_settings(settings)
         startup.prepare(settings)
         signals = _note_signals()
         redis = []

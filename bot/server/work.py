@@ -12,8 +12,18 @@ from bot.server.startup import redis_answers
 from tracebridge.errors import TracebridgeError
 from tracebridge.settings import Settings
 from tracebridge.store.tasks import Queue
+from tracebridge.text.translators import make_translator
 
 log = logging.getLogger(__name__)
+
+
+def check_text_settings(settings: Settings) -> None:
+    """A worker would otherwise start, and then fail every job."""
+    make_translator(settings)
+    if settings.vectors.lower() != "none" and "vectors" in settings.model_fields_set:
+        from tracebridge.text.vector_files import find_vectors
+
+        find_vectors(settings.vectors)
 
 
 def work(settings: Settings, queues: Sequence[Queue]) -> None:

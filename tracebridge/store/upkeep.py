@@ -9,7 +9,15 @@ from sqlalchemy.exc import DBAPIError
 from tracebridge.errors import TracebridgeError
 from tracebridge.settings import Settings
 from tracebridge.store.database import MIGRATIONS, Database
-from tracebridge.store.tables import decisions, installations, metadata, publications, repositories, tasks
+from tracebridge.store.tables import (
+    artifacts,
+    decisions,
+    installations,
+    metadata,
+    publications,
+    repositories,
+    tasks,
+)
 
 ROWS_A_COPY = 200
 
@@ -84,3 +92,7 @@ def copy_tables(source: Connection, target: Connection) -> None:
 def doubt_publications(connection: Connection) -> None:
     """GitHub has moved on since a backup: make workers look there before they post or skip anything."""
     connection.execute(update(publications).values(github_id=None, digest=""))
+
+
+def forget_artifacts(connection: Connection, name: str) -> None:
+    connection.execute(delete(artifacts).filter_by(name=name))

@@ -17,10 +17,11 @@ def command(queues: tuple[str, ...]) -> None:
     For several machines. All need the same TRACEBRIDGE_DATABASE_URL, TRACEBRIDGE_REDIS_URL and credentials.
     """
     from bot.server import startup
-    from bot.server.work import work
+    from bot.server.work import check_text_settings, work
     from workers.dispatch import QUEUES
 
     settings = startup.begin("worker")
     startup.require_redis_url(settings)
+    check_text_settings(settings)
     startup.prepare(settings)
     work(settings, [queue for queue in QUEUES if queue in queues or not queues])
