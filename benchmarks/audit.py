@@ -19,7 +19,14 @@ from tracebridge.records import Change, Issue
 
 CORPORA = Path(__file__).parents[2] / "shared/corpora/live"
 TIMES = 10
-ONLINE_CORPUS = "zh-paddlecloud"
+
+# A child's peak memory starts at its parent's, so a small process stands between.
+_LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
 
 
 @dataclass(frozen=True)
@@ -33,20 +40,12 @@ class Cost:
 
 
 def measure(*arguments: object, **environment: str) -> Cost:
-    with tempfile.TemporaryFile() as errors:
-        process = subprocess.Popen(
-            [sys.executable, *map(str, arguments)],
-            stdout=subprocess.DEVNULL,
-            stderr=errors,
-            env=os.environ | environment,
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        errors.seek(0)
-        if status:
-            sys.exit(errors.read().decode())
-    return Cost(
-        usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    )
+    command = [sys.executable, "-S", "-c", _LAUNCHER, sys.executable, *map(str, arguments)]
+    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    seconds, peak = map(float, done.stdout.split())
+    return Cost(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10))
 
 
 def repeated(corpus: Corpus, times: int, *, backlog_grows: bool) -> Corpus:
@@ -143,7 +142,7 @@ def compare(name: str, small: Cost, large: Cost) -> None:
 
 
 def main() -> None:
-    path = Path(sys.argv[1]) if sys.argv[1:] else CORPORA / "zh-visualdl"
+    path = Path(sys.argv[1]) if sys.argv[1:] else CORPORA / "zh-paddlecloud"
     corpus = read_corpus(path)
     print(f"{path.name}: {len(corpus.changes):,} changes, {len(corpus.issues):,} issues | {TIMES} times that")
     with tempfile.TemporaryDirectory() as name:
@@ -178,8 +177,7 @@ def main() -> None:
                 flush=True,
             )
 
-        remote = read_corpus(CORPORA / ONLINE_CORPUS)
-        costs = [online(repeated(remote, n, backlog_grows=False), scratch / f"data{n}") for n in (1, TIMES)]
+        costs = [online(repeated(corpus, n, backlog_grows=False), scratch / f"data{n}") for n in (1, TIMES)]
         compare("audit OWNER/REPO, first run", costs[0][0], costs[1][0])
         compare("audit OWNER/REPO, second run", costs[0][1], costs[1][1])
 

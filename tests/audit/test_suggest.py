@@ -60,7 +60,7 @@ def test_refresh_reads_from_the_clones_remote(run, clone, github, repo, monkeypa
     monkeypatch.setenv("GITHUB_TOKEN", github.token("alice"))
     repo.open_issue("Dark theme for the settings page", "DARK_THEME would do.")
     clone.git("remote", "add", "origin", repo.clone_url)
-    assert "Cached 1 issue" in run("suggest", "--refresh").stderr
+    assert "Issues cached: 1" in run("suggest", "--refresh").stderr
     github.requests.clear()
     clone.stage(THEME)
     assert "#1 Dark theme" in run("suggest", "-m", "Add a dark theme").stdout

@@ -117,6 +117,12 @@ def test_bots_and_reverts_are_apart(clone):
     assert not read(clone).work[0].reverted
 
 
+def test_github_may_know_a_bot_that_git_does_not(clone):
+    clone.commit("Add export (#12)")
+    [work] = read(clone, Pull(12, "Add export", author="Copilot", by_bot=True)).work
+    assert (work.apart, work.change.created_at) == ("bot", at(clone.day))
+
+
 def test_a_range_and_a_period_narrow_what_is_examined(clone):
     shas = [clone.commit(f"Commit {day}", day=day) for day in (11, 12, 13, 14)]
     clone.git("tag", "-a", "-m", "Old", "v1.0", shas[0])

@@ -1,7 +1,7 @@
 """From a history to its report. The command and the App both audit through here."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from tracebridge.audit.findings import conclude
@@ -49,6 +49,7 @@ def audit(
     progress("Testing the ranker on known links", 0, None)
     figures = backtest(corpus.issues, corpus.changes, analyzer, weights=weights, hindsight=True)
     progress("Detecting languages", 0, None)
+    tests = _tests_by_path(test_map) if test_map else {}
     report = Report(
         repository=history.repository,
         url=history.url,
@@ -66,7 +67,7 @@ def audit(
         },
         issues=tuple(_issue_rows(history)),
         units=tuple(
-            _unit(work, tracker, candidates.get(work.change.id, ()), named.get(work.change.id, ()), test_map)
+            _unit(work, tracker, candidates.get(work.change.id, ()), named.get(work.change.id, ()), tests)
             for work in reversed(examined)
         ),
     )
@@ -126,11 +127,10 @@ def _unit(
     tracker: Tracker,
     candidates: tuple[Candidate, ...],
     naming: tuple[int, ...],
-    test_map: TestMap | None,
+    tests: Mapping[str, list[str]],
 ) -> Unit:
     change, links = work.change, work.links(tracker)
     paths = tuple(file.path for file in change.files)
-    tests = tests_for_change(test_map, dict.fromkeys(paths, "")).tests if test_map else ()
     return Unit(
         id=change.id,
         kind=change.kind,
@@ -147,7 +147,7 @@ def _unit(
         named_by=tuple(number for number in naming if number not in links.issues),
         reverted=work.reverted,
         paths=paths,
-        tests=tuple(dict.fromkeys(test.path for test in tests)),
+        tests=tuple(dict.fromkeys(test for path in paths for test in tests.get(path, ()))),
         commits=tuple(
             Commit(
                 id=part.sha,
@@ -159,6 +159,15 @@ def _unit(
             for part in reversed(work.parts)
         ),
     )
+
+
+def _tests_by_path(test_map: TestMap) -> dict[str, list[str]]:
+    # Asked once for all files, as each question costs time in the number of tests.
+    found = defaultdict(list)
+    for test in tests_for_change(test_map, dict.fromkeys(test_map.files, "")).tests:
+        for code in test.covers:
+            found[code.path].append(test.path)
+    return found
 
 
 def _issue_rows(history: History) -> Iterator[IssueRow]:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from tracebridge.github.items import pull_id
 from tracebridge.history.commits import Commit
 from tracebridge.history.records import Apart, Part, Pull, Tracker, Work
 from tracebridge.records import Change, ChangeKind
@@ -13,7 +14,7 @@ from tracebridge.references import Reference, change_references, find_references
 # As GitHub, bors and Bitcoin Core's merge script write it.
 _MERGE_TITLE = re.compile(
     r"(?:(?:auto|rollup) merge of|merged?(?: pull request| pr)?) (?P<name>[\w.-]{1,39}/[\w.-]{1,100})?"
-    r"#(?P<number>\d{1,9})\b(?: (?:from|-) (?P<owner>[\w-]{1,39})[/:](?P<branch>[^\s,]*).*)?:? ?",
+    r"#(?P<number>\d{1,9})\b(?: (?:from|-) [\w-]{1,39}[/:](?P<branch>[^\s,]*).*)?:? ?",
     re.IGNORECASE,
 )
 _SQUASH_TITLE = re.compile(r" ?\(#(?P<number>\d{1,9})\)$")
@@ -82,19 +83,20 @@ class _Grouper:
             Reference(number, True) for number in sorted(self.tracker.closing.get(pull.number, ()))
         ]
         own = [text for text, commit in zip(messages, members, strict=True) if not commit.is_merge]
+        landed_at = members[-1].committed_at if members else pull.merged_at
+        assert landed_at
         change = Change(
-            f"pull-{pull.number}",
+            pull_id(pull.number),
             "pull",
             pull.title,
             pull.body,
             pull.author,
-            pull.created_at,
+            pull.created_at or landed_at,
             branch=pull.branch,
             commit_messages=tuple(own),
         )
-        landed_at = members[-1].committed_at if members else pull.merged_at
-        assert landed_at
-        return self._with_parts(members, Work(change, landed_at, tuple(references), pull.number))
+        work = self._with_parts(members, Work(change, landed_at, tuple(references), pull.number))
+        return replace(work, apart="bot") if pull.by_bot else work
 
     def _commit_work(self, commit: Commit) -> Work:
         kind: ChangeKind = "merge" if commit.is_merge else "commit"

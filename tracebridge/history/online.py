@@ -29,6 +29,7 @@ from tracebridge.spells import closed_spells
 RELIST_AFTER = timedelta(days=1)
 _STATE_EVENTS = ("closed", "reopened")
 _SIDEBAR_EVENTS = ("connected", "disconnected")
+_number, _updated = attrgetter("number"), attrgetter("updated_at")
 
 
 @contextmanager
@@ -89,12 +90,7 @@ class Source:
             )
             for listed in sorted(self._issues.items().values(), key=attrgetter("issue.number"))
         }
-        pulls = {
-            p.number: Pull(
-                p.number, p.title, p.body, p.author, p.created_at, p.merged_at, p.merge_sha, p.branch
-            )
-            for p in sorted(self._pulls.items().values(), key=attrgetter("number"))
-        }
+        pulls = {pull.number: _as_pull(pull) for pull in sorted(self._pulls.items().values(), key=_number)}
         closing = {
             sidebar.number: frozenset(number for home, number in sidebar.issues if home == self.info.id)
             for sidebar in self._sidebars.items().values()
@@ -120,27 +116,20 @@ class Source:
 
     def _update(self, relist_after: timedelta, event_pages: int | None) -> None:
         now, api, ask = self.api.client.now, self.api, self.ask
-        updated = attrgetter("updated_at")
         if now - (self._issues.position.begun or now) > relist_after:
             self._issues.clear()
-        issues = Listing("Reading issues", self._issues, _issue_key, updated, ask)
-        issues.read_oldest_first(api.issues, now)
-        Listing("Reading comments", self._comments, _comment_key, updated, ask).read_oldest_first(
-            api.comments, now
-        )
-        Listing("Reading pull requests", self._pulls, attrgetter("number"), updated, ask).read_newest_first(
-            api.pulls
-        )
+        issues = Listing("Reading issues", self._issues, _issue_key, _updated, ask)
+        comments = Listing("Reading comments", self._comments, _comment_key, _updated, ask)
+        pulls = Listing("Reading pull requests", self._pulls, _number, _updated, ask)
         events = Listing("Reading issue events", self._events, _event_key, attrgetter("created_at"), ask)
+        issues.read_oldest_first(api.issues, now)
+        comments.read_oldest_first(api.comments, now)
+        pulls.read_newest_first(api.pulls)
         events.read_newest_first(api.events, event_pages)
         if self._events.position.cut:
-            self.gaps.append(
-                "GitHub does not list the oldest issue events, so early reopenings are not known."
-            )
+            self.gaps.append("GitHub does not list the oldest issue events, so early reopenings are unknown.")
         if self._pulls.position.cut:
-            self.gaps.append(
-                "GitHub does not list the oldest pull requests, so references to them look broken."
-            )
+            self.gaps.append("GitHub does not list the oldest pull requests, so their numbers look broken.")
         self._update_sidebars()
 
     def _update_sidebars(self) -> None:
@@ -150,15 +139,27 @@ class Source:
         if count != seen.items():
             self._sidebars.clear()
             seen.save(count)
-        listing = Listing(
-            "Reading sidebar links", self._sidebars, attrgetter("number"), attrgetter("updated_at"), self.ask
-        )
+        listing = Listing("Reading sidebar links", self._sidebars, _number, _updated, self.ask)
         try:
             listing.read_newest_first(self.api.sidebars)
         except Unavailable:
             raise
         except GitHubError as error:
             self.gaps.append(f"Links made in the sidebar of pull requests could not be read: {error}")
+
+
+def _as_pull(listed: items.Pull) -> Pull:
+    return Pull(
+        number=listed.number,
+        title=listed.title,
+        body=listed.body,
+        author=listed.author,
+        created_at=listed.created_at,
+        merged_at=listed.merged_at,
+        merge_commit=listed.merge_sha,
+        branch=listed.branch,
+        by_bot=listed.by_bot,
+    )
 
 
 def _issue_key(listed: items.ListedIssue) -> int | None:

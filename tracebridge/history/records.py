@@ -24,6 +24,7 @@ class Pull:
     branch: str = ""
     # The first lines of its commits, by which they are recognised after a rebase.
     commit_titles: tuple[str, ...] = ()
+    by_bot: bool = False
 
 
 @dataclass(frozen=True, slots=True)

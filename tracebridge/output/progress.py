@@ -24,7 +24,7 @@ def progress_bars() -> Iterator[Progress]:
     columns = (
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
-        progress.MofNCompleteColumn(),
+        progress.TextColumn("{task.fields[count]}"),
         progress.TimeElapsedColumn(),
     )
     with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bars:
@@ -33,9 +33,10 @@ def progress_bars() -> Iterator[Progress]:
         def show(stage: str, done: int, total: int | None) -> None:
             if stage not in tasks:
                 for task in bars.tasks:
-                    bars.update(task.id, total=task.completed)
-                tasks[stage] = bars.add_task(stage, total=total)
-            bars.update(tasks[stage], completed=done, total=total)
+                    bars.update(task.id, total=1, completed=1)
+                tasks[stage] = bars.add_task(stage, total=total, count="")
+            count = f"{done:,} of {total:,}" if total else f"{done:,}" if done else ""
+            bars.update(tasks[stage], completed=done, total=total, count=count)
 
         yield show
 

@@ -48,6 +48,7 @@ def _run(folder: Path, revision: str, options: dict[str, Any]) -> None:
     from tracebridge.history.pending import named_change, staged_change
     from tracebridge.output.destination import write_output
     from tracebridge.settings import load_settings
+    from tracebridge.text.loading import download_vectors
 
     settings = load_settings()
     change = named_change(folder, revision) if revision else staged_change(folder, options["message"])
@@ -56,6 +57,9 @@ def _run(folder: Path, revision: str, options: dict[str, Any]) -> None:
     reads = options["refresh"] or options["issue_files"]
     if reads:
         _read_issues(settings, folder, options)
+    if reads or options["install_hook"]:
+        # Answering never downloads, and the hook has no time to prepare dictionaries.
+        download_vectors(settings)
     snapshot = _cached(settings, folder, options["repo"])
     if not snapshot:
         advice = (
@@ -69,7 +73,7 @@ def _run(folder: Path, revision: str, options: dict[str, Any]) -> None:
         write_output(as_json(found) if options["form"] == "json" else as_text(found), None)
         warn(found.notes)
     elif reads:
-        click.echo(f"Cached {len(snapshot.issues):,} issues.", err=True)
+        click.echo(f"Issues cached: {len(snapshot.issues):,}", err=True)
     elif not options["install_hook"]:
         raise TracebridgeError("Nothing is staged. Stage a change, or name a commit or a branch.")
 
@@ -79,7 +83,6 @@ def _read_issues(settings: "Settings", folder: Path, options: dict[str, Any]) ->
     from tracebridge.history.reader import NOTHING
     from tracebridge.history.sources import open_history
     from tracebridge.output.progress import progress_bars
-    from tracebridge.text.loading import download_vectors
 
     name = ""
     if not options["issue_files"] and not (name := options["repo"] or remote_name(folder, settings.web_url)):
@@ -87,8 +90,6 @@ def _read_issues(settings: "Settings", folder: Path, options: dict[str, Any]) ->
     origin = make_origin(settings, options, name)
     with progress_bars() as progress, open_history(settings, origin, NOTHING, progress) as (history, _):
         warn(history.gaps)
-    # Answering never downloads, and the hook has no time to prepare dictionaries.
-    download_vectors(settings)
 
 
 def _cached(settings: "Settings", folder: Path, name: str | None) -> "Snapshot | None":

@@ -112,6 +112,7 @@ class RowReader:
             merge_commit=_text(_inner(self.values.get("merge_commit"), "oid")),
             branch=_text(_inner(self.values.get("branch"), "ref")),
             commit_titles=tuple(message.partition("\n")[0].strip() for message in messages),
+            by_bot=_inner(self.values.get("author"), "type") == "Bot",
         )
 
     def related(self, field: str, repository: str) -> Iterator[int]:
