@@ -101,8 +101,8 @@ class Player:
     def _open(self, change: Change) -> Pull:
         """Known links go into the sidebar, which leaves the text as the corpus has it."""
         author, number = change.author or None, next(self._pull_numbers)
-        # Where the corpus names no branch, one without a word or a number adds nothing to the text.
-        branch = change.branch or "_"
+        # Empty where the corpus names none: the ranker would read any name as more text.
+        branch = change.branch
         with self.github.acting():
             commit = self._commit(change, "\n\n".join(change.commit_messages))
             self.repo.fork(author or "ghost").move(branch, commit, author)

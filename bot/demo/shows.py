@@ -36,7 +36,7 @@ def in_browser(port: int) -> None:
         if known:
             Dispatcher(stage.settings, stage.database).request(catalog.audit(known))
         stage.github.app.callback_urls.append(stage.url + CALLBACK_PATH)
-        stage.github.more_pages = Pages(repo, f"{stage.url}/").blueprint()
+        stage.github.add_pages(Pages(repo, f"{stage.url}/").blueprint())
         click.echo(f"The demo is at {stage.github.web_url}/")
         click.echo("Ctrl-C stops it and deletes all that it made.", err=True)
         while True:

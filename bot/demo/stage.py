@@ -42,7 +42,7 @@ class Stage:
         command = [sys.executable, "-P", "-m", "bot", "serve", "--port", str(self.port)]
         self._server = Child(Program("The server", logged(command, self.log), self.environment))
         try:
-            self.wait_until(lambda: answers(f"{self.url}/readyz"), "start", pause=0.05)
+            self.wait_until(lambda: answers(f"{self.url}/readyz"), "start")
             self.github.hooks.target = f"{self.url}/webhook"
             yield
         finally:
@@ -52,29 +52,32 @@ class Stage:
 
     def settle(self) -> None:
         """Wait until the App has done all that it was told of, and all that followed from that."""
-        self.wait_until(self._is_settled, "finish its work")
+        self.wait_until(lambda: is_settled(self.github, self.database), "finish its work")
 
-    def wait_until(self, condition: Callable[[], bool], what: str, pause: float = 0.01) -> None:
-        deadline = time.monotonic() + PATIENCE_SECONDS
+    def wait_until(self, condition: Callable[[], bool], what: str) -> None:
+        """Looks less often as it goes on, so as not to take the processor from those it waits for."""
+        start = time.monotonic()
         while not condition():
-            if time.monotonic() > deadline:
+            waited = time.monotonic() - start
+            if waited > PATIENCE_SECONDS:
                 raise self.failure(f"The server did not {what} in {PATIENCE_SECONDS} seconds")
-            self.check_alive()
-            time.sleep(pause)
+            if waited > 1:
+                self.check_alive()
+                self._check_tasks()
+            time.sleep(min(0.01 + waited / 4, 0.25))
 
     def check_alive(self) -> None:
         if self._server and not self._server.is_running:
             raise self.failure("The server stopped")
 
-    def _is_settled(self) -> bool:
-        if is_settled(self.github, self.database):
-            return True
-        # Nothing is meant to fail here, so waiting for further tries would only hide the cause.
-        with self.database.read() as connection:
-            failed = next((task for task in tasks.unfinished(connection) if task.error), None)
-        if failed:
-            raise self.failure(f"The task {failed.key} failed: {failed.error}")
-        return False
+    def _check_tasks(self) -> None:
+        """Nothing is meant to fail here, so waiting for a task's further tries would only hide the cause."""
+        # Until webhooks go to the server, it may not have made its tables.
+        if self.github.hooks.target:
+            with self.database.read() as connection:
+                failed = next((task for task in tasks.unfinished(connection) if task.error), None)
+            if failed:
+                raise self.failure(f"The task {failed.key} failed: {failed.error}")
 
     def failure(self, what: str) -> TracebridgeError:
         ending = self.log.read_text(errors="replace").splitlines()[-15:]

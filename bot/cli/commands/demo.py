@@ -38,13 +38,14 @@ def command(once: bool, corpus: Path | None, output: Path | None, port: int) -> 
     from tracebridge.output.destination import check_destination
 
     check_destination(output)
-    # As after Ctrl-C, the server stops and its folder goes.
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
-    if corpus:
-        shows.over_corpus(corpus, output)
-    elif once:
-        shows.once()
-    else:
-        with contextlib.suppress(KeyboardInterrupt):
-            shows.in_browser(port)
+    with contextlib.ExitStack() as stack:
+        # As after Ctrl-C, the server stops and its folder goes.
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        if corpus:
+            shows.over_corpus(corpus, output)
+        elif once:
+            shows.once()
+        else:
+            with contextlib.suppress(KeyboardInterrupt):
+                shows.in_browser(port)

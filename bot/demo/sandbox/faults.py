@@ -82,7 +82,8 @@ class Faults:
                     fault.skip -= 1
                     continue
                 fault.fired += 1
-                self.fired[f"{fault.kind}{' after the write' * fault.after}"] += 1
+                if not callable(fault.kind):
+                    self.fired[f"{fault.kind}{' after the write' * fault.after}"] += 1
                 return fault
         return None
 

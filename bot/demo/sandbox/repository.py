@@ -115,7 +115,8 @@ class Repository:
         """Pushes `files` to the branch first, unless the branch exists and there are none."""
         pull = Pull(self, self.take_number(number), title, body, by)
         pull.head_repo = source = self.fork(by or "ghost") if fork else self
-        pull.branch, pull.base, pull.draft = branch or f"patch-{pull.id}", base or self.default_branch, draft
+        pull.branch = f"patch-{pull.id}" if branch is None else branch
+        pull.base, pull.draft = base or self.default_branch, draft
         pull.base_commit = self.branches[pull.base]
         if files is not None or pull.branch not in source.branches:
             parent = source.branches.get(pull.branch, pull.base_commit)

@@ -38,7 +38,7 @@ class Sandbox(World):
         self.observers: list[Callable[[Exchange, Response], None]] = []
         self.manifest_codes: dict[str, App] = {}
         self.grants: dict[str, Grant] = {}
-        self.more_pages: Blueprint | None = None
+        self._site = site(self.api_prefix, None)
         self.stopping = threading.Event()
         self._server = make_server(
             "127.0.0.1", port, self._serve, threaded=True, request_handler=self._handler()
@@ -58,6 +58,9 @@ class Sandbox(World):
         self.hooks.flush()
         if "_git_folder" in vars(self):
             self._git_folder.cleanup()
+
+    def add_pages(self, pages: Blueprint) -> None:
+        self._site = site(self.api_prefix, pages)
 
     def environment(self) -> dict[str, str]:
         """The variables that point the product here."""
@@ -135,7 +138,7 @@ class Sandbox(World):
 
     def _serve(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         environ[SANDBOX_KEY] = self
-        return site(self.api_prefix, self.more_pages)(environ, start_response)
+        return self._site(environ, start_response)
 
     def _handler(self) -> type[WSGIRequestHandler]:
         clock = self.clock
