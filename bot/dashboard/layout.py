@@ -5,14 +5,12 @@ from flask_wtf.csrf import CSRFError
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
-from tracebridge.settings import Settings
-
 # One answer for what does not exist and what the person may not see.
 _NOT_FOUND = "There is no such page, or GitHub does not give your account access to it."
 _STALE_FORM = "This form is out of date, so nothing was changed. Go back, reload the page and try again."
 
 
-def add_layout(app: Flask, settings: Settings) -> None:
+def add_layout(app: Flask) -> None:
     layout = Blueprint("layout", __name__, template_folder="templates", static_folder="static")
     layout.app_errorhandler(HTTPException)(error_page)
     app.register_blueprint(layout)
