@@ -11,7 +11,7 @@ EDGES = np.array([0, 0.05, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9, 1.001])
 
 
 def plot_calibration(projects: list[Outcomes], path: Path) -> None:
-    """How often the best candidate is right depends on how many changes have an issue, so show three mixes."""
+    """How often the best candidate is right depends on how many changes have an issue, so plot 3 mixes."""
     figure = Figure(figsize=(6, 4.5), layout="constrained")
     axes = figure.subplots()
     axes.plot([0, 1], [0, 1], color="grey", linestyle=":", label="perfect")

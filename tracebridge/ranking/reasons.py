@@ -29,6 +29,13 @@ _PHRASES = {
         "변경된 코드에 이슈의 {terms} 포함",
         "der geänderte Code enthält {terms} aus dem Issue",
     ),
+    "paths": (
+        "the changed paths have {terms} from the issue",
+        "改动的路径包含 issue 中的 {terms}",
+        "変更したパスに issue の {terms} がある",
+        "변경된 경로에 이슈의 {terms} 포함",
+        "die geänderten Pfade enthalten {terms} aus dem Issue",
+    ),
     "file": (
         "the issue names the changed file {terms}",
         "issue 提到了改动的文件 {terms}",

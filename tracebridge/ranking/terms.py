@@ -60,9 +60,10 @@ class Bags:
         )
         self.sizes = [len(field) for field in counts]
 
-    def field(self, place: int) -> Ids:
-        start = sum(self.sizes[:place])
-        return self.ids[start : start + self.sizes[place]]
+    def field(self, place: int) -> dict[int, float]:
+        """One field's frequencies by term id."""
+        part = slice(sum(self.sizes[:place]), sum(self.sizes[: place + 1]))
+        return dict(zip(self.ids[part].tolist(), self.frequencies[part].tolist(), strict=True))
 
 
 def stack(texts: Sequence[Bags], terms: int) -> csr_array:

@@ -70,7 +70,7 @@ def command(
     import json
     import sys
 
-    from tracebridge.evaluation.corpus import read_corpus
+    from tracebridge.evaluation.corpus import CHANGES_FILE, ISSUES_FILE, read_corpus
     from tracebridge.evaluation.replay import answer_row, is_unlinked, replay
     from tracebridge.ranking.registry import make_ranker
     from tracebridge.ranking.weights import read_weights
@@ -79,6 +79,8 @@ def command(
 
     if method != DEFAULT and (weights or hindsight):
         raise click.UsageError(f"--weights and --hindsight belong to the default method, not to {method}.")
+    if Path(output).resolve() in [(corpus / name).resolve() for name in (ISSUES_FILE, CHANGES_FILE)]:
+        raise click.UsageError(f"--output {output} would overwrite the corpus.")
     records = read_corpus(corpus)
     analyzer = load_analyzer(load_settings(), vectors=vectors, vocabulary=vocabulary)
     for notice in analyzer.missing:

@@ -79,9 +79,9 @@ def change_fields(analyzer: Analyzer, change: Change, files: tuple[ChangedFile, 
     body = change_body(change)
     prose = _Prose(analyzer, title_of(change), body, change.translation)
     path_text = " ".join(file.path for file in files)
-    code = "\n".join(file.text for file in files)
     paths = analyzer.terms(path_text)
-    diff = analyzer.terms(code) + analyzer.translate(code[:TRANSLATED_DIFF_CHARACTERS], code=True).terms
+    diff = analyzer.terms("\n".join(file.text for file in files))
+    diff += analyzer.translate(translated_part(files), code=True).terms
     places = set(paths)
     return ChangeFields(
         title=prose.title,
@@ -110,6 +110,10 @@ def change_fields(analyzer: Analyzer, change: Change, files: tuple[ChangedFile, 
 def earlier_change_fields(analyzer: Analyzer, change: Change) -> EarlierChangeFields:
     prose = _Prose(analyzer, title_of(change), body_of(change))
     return EarlierChangeFields(prose.title, prose.body, prose.phrases, _spelling(prose.title_in_both))
+
+
+def translated_part(files: Iterable[ChangedFile]) -> str:
+    return "\n".join(file.text for file in files)[:TRANSLATED_DIFF_CHARACTERS]
 
 
 def whole_path(file: ChangedFile) -> Hashable:

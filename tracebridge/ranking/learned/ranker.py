@@ -1,13 +1,19 @@
+"""The default ranker."""
+
 from collections.abc import Collection
 from datetime import datetime
+from functools import lru_cache, partial
 
 from tracebridge.ranking.answers import make_answer
 from tracebridge.ranking.learned.evidence import EvidenceIndex
-from tracebridge.ranking.learned.explain import Explainer
+from tracebridge.ranking.learned.explain import Explainer, words_of
 from tracebridge.ranking.learned.model import probabilities
 from tracebridge.ranking.weights import Weights
 from tracebridge.records import Answer, Change
 from tracebridge.text.analyzer import Analyzer
+
+# The same few issues are listed for change after change.
+EXPLAINED_ISSUES_KEPT = 64
 
 
 class LearnedRanker(EvidenceIndex):
@@ -16,6 +22,7 @@ class LearnedRanker(EvidenceIndex):
     def __init__(self, analyzer: Analyzer, weights: Weights, *, hindsight: bool = False) -> None:
         super().__init__(analyzer, hindsight=hindsight)
         self.weights = weights
+        self._words = lru_cache(EXPLAINED_ISSUES_KEPT)(partial(words_of, analyzer))
 
     def rank(
         self,
@@ -37,5 +44,5 @@ class LearnedRanker(EvidenceIndex):
             probabilities(model, evidence.table),
             top=top,
             threshold=self.weights.threshold if confidence is None else confidence,
-            reasons=Explainer(self, change, evidence, model).reasons if explain else None,
+            reasons=Explainer(self, change, evidence, model, self._words).reasons if explain else None,
         )
