@@ -45,8 +45,10 @@ class Player:
         # What has no time is there from the start if it is an issue, and comes last if it is a change.
         self.start = min(times, default=self.github.clock.now()) - timedelta(seconds=1)
         self.end = max(times, default=self.start)
-        self.github.clock.set(self.start)
+        # The commit with the settings is not the corpus's. Dated after all of it, it counts for no answer.
+        self.github.clock.set(self.end + timedelta(seconds=len(corpus.changes) + 1))
         self.repo = self.github.create_repository("replayed/corpus", files={config.PATH: CONFIG})
+        self.github.clock.set(self.start)
         # A corpus need not keep its pull requests' numbers apart from those of its issues.
         self._pull_numbers = itertools.count(max((issue.number for issue in corpus.issues), default=0) + 1)
 
