@@ -31,6 +31,7 @@ RUNS = {
 )
 def main(checkouts: Path, cache: Path | None) -> None:
     sources = {name: checkout(checkouts, name) for name in PAPER}
+    print_row("Table", "Project", "Judged", "Top-1", "Top-2", "Top-5")
     for title, method in RUNS.items():
         # The paper found no API documentation for Mondrian.
         for name in PAPER[:-1] if method.api_docs else PAPER:

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.testlinks.repositories import commit
-from tests.testlinks.trees import PYTHON, sources, write
+from tests.testlinks.trees import PYTHON, SHOPS, sources, write
 from tracebridge.testlinks.mapping import build_map, map_directory, map_revision
 from tracebridge.testlinks.patches import touched_lines
 from tracebridge.testlinks.testmap import ChangeTests, Code, CoveringTest, TestMap, tests_for_change
@@ -47,9 +47,30 @@ def test_a_function_that_no_test_reaches_is_named_though_its_file_has_tests(ask)
     assert ask(grown) == ChangeTests(untested=(Code(CART, "empty_out"),))
 
 
-def test_a_new_function_is_not_said_to_be_covered_by_older_tests(ask):
-    grown = {CART: patch(FILES[CART], FILES[CART] + "\n    def split(self):\n        log()\n")}
-    assert ask(grown).tests == ()
+def test_a_new_function_has_no_test_unless_something_may_call_it(ask):
+    def grown(lines):
+        return {CART: patch(FILES[CART], f"{FILES[CART]}\n{lines}\n        log()\n")}
+
+    new = grown("    def split(self):")
+    assert ask(new) == ChangeTests(untested=(Code(CART, "split"),))
+    assert ask(new | edit("shop/tax.py", "round", "split")).untested == ()
+    assert ask(grown("    @on_event\n    def split(self):")) == ChangeTests()
+    found = ask(new | edit("tests/test_cart.py", "cart.add", "cart.split"))
+    assert ([test.covers for test in found.tests], found.untested) == ([(Code(CART, "split"),)], ())
+
+
+@pytest.mark.parametrize(
+    ("shop", "path", "line"),
+    [
+        ("java", "src/main/java/shop/Cart.java", "  public List<Cart> split(int parts) {"),
+        ("go", "cart.go", "func (c *Cart) split(parts int) {"),
+        ("javascript", "lib/tax.js", "async function split(parts) {"),
+        ("typescript", "src/tax.ts", "export const split = (parts: number) => {"),
+    ],
+)
+def test_a_new_function_is_seen_in_every_language(shop, path, line):
+    found = tests_for_change(build_map(sources(SHOPS[shop])), {path: f"@@ -99,0 +100 @@\n+{line}"})
+    assert found.untested == (Code(path, "split"),)
 
 
 def test_paths_alone_give_whole_files(ask):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from tracebridge.testlinks.model import Evidence
 from tracebridge.testlinks.outline import Outline
 from tracebridge.testlinks.project import File, Scope
+from tracebridge.testlinks.roles import expects_tests
 from tracebridge.testlinks.similarity import Texts
 from tracebridge.testlinks.usage import Usages
 
@@ -28,6 +29,7 @@ class Contact:
     built: float = 0
     set_up: float = 0
     imported: bool = False
+    passed_on: bool = False
     extended: bool = False
     members: dict[Scope, float] = field(default_factory=dict)
     units: dict[Scope, float] = field(default_factory=dict)
@@ -76,7 +78,8 @@ class ClassEvidence:
         used = sorted(contacts, key=lambda file: -contacts[file].strength * self._rarity(file))[:MOST_USED]
         mentioned = self._mentioned(test)
         bases = [base for file in used[:MOST_SIMILAR] for base in self._outline(file).ancestors]
-        others = [*self.texts.nearest(test, MOST_SIMILAR), *mentioned, *bases, *also]
+        similar = [file for file in self.texts.nearest(test, MOST_SIMILAR) if expects_tests(file.path)]
+        others = [*similar, *mentioned, *bases, *also]
         family = test.file.language.family
         files = dict.fromkeys(
             file for file in (*used, *others) if file.language.family == family and file in self._units
@@ -119,6 +122,7 @@ class ClassEvidence:
             "set_up": contact.set_up,
             "extended": contact.extended,
             "imported": contact.imported,
+            "passed_on": contact.passed_on and not contact.imported,
             "rarity": self._rarity(file),
             "ownership": mine / every,
             "main_user": mine / most,
@@ -210,6 +214,9 @@ class ClassEvidence:
             # Inputs and errors are only constructed, so that says less about which class of a file is meant.
             weight = (certainty + 0.2 if calls else 0.2) * (0.3 if is_constructor else 1)
             contact.units[unit] = contact.units.get(unit, 0) + weight
+            # An import of a package that passes on the names of its files reaches this far.
+            if calls >= 1 and target.parent is file.scopes[0] and not file.language.implicit_this:
+                contact.passed_on = True
             if is_constructor:
                 built.add(file)
         for file, certainty in touched.items():

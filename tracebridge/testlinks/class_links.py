@@ -14,9 +14,9 @@ from tracebridge.text.tokens import split_identifier
 CONFIDENT = 0.8
 # How many classes of a file are looked at for a namesake, when the test uses none of them.
 MOST_UNITS = 50
-# Names cannot be fitted, because they are the labels. In log odds: the convention's own pair, a
-# namesake elsewhere, and a name that is only a part of the test's, as Cart is of CartTotalsTest.
-NAME_WEIGHTS = {"named": 10.0, "namesake": 3.0, "part_of_name": 5.0}
+# Names cannot be fitted, because they are the labels. In log odds: the convention's own pair, a namesake
+# elsewhere, a part of the test's name (Cart in CartTotalsTest), and a function that is (send in res.send).
+NAME_WEIGHTS = {"named": 10.0, "namesake": 3.0, "part_of_name": 5.0, "named_member": 4.0}
 
 
 class ClassLinker:
@@ -56,6 +56,12 @@ class ClassLinker:
             elif file in contacts:
                 name = _words(module_name(file.path))
                 evidence["part_of_name"] = max(_part(name, title) for title in titles)
+                called = (
+                    (item.name for item in contacts[file].members if not item.is_constructor)
+                    if not named
+                    else ()
+                )
+                evidence["named_member"] = max((_part(_words(item), titles[0]) for item in called), default=0)
             if file in named:
                 # Two folders may each have a utils, so a name counts in full only with a second sign.
                 is_backed = file in contacts or evidence["same_package"]
@@ -74,6 +80,8 @@ class ClassLinker:
         for unit in weights:
             if unit.kind == "class" and _words(unit.name) == _words(test.name):
                 weights[unit] += 2 * lead
+            elif weights[unit] and _words(test.name) != stem and _part(_words(test.name), _words(unit.name)):
+                weights[unit] += lead
             elif _words(unit.name) == stem:
                 weights[unit] = weights[unit] * 1.5 + 0.1
         best = max(weights.values())
@@ -86,6 +94,7 @@ class ClassLinker:
         reasons = {
             "the test is named after it": evidence.get("namesake"),
             "its name is part of the test's": evidence.get("part_of_name"),
+            "the test is named after a function of it": evidence.get("named_member"),
             "the test's comment names it": evidence["in_comment"],
             "imports it": contact.imported,
             "extends it": contact.extended,

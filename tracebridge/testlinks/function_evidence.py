@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import accumulate, islice
 
 from tracebridge.testlinks.conventions import subjects
 from tracebridge.testlinks.links import Links
@@ -14,6 +14,7 @@ from tracebridge.text.tokens import split_identifier, stem
 
 MOST_CALLED = 30
 MOST_INDIRECT = 30
+LONGEST_NAME_WORDS = 8
 _SET_UP = ("setup", "before", "init")
 
 
@@ -60,7 +61,7 @@ class FunctionEvidence:
         title = self._title(case)
         for function, evidence in list(found.items())[:MOST_INDIRECT]:
             for callee in self._callees(function) if "called" in evidence or "helper" in evidence else ():
-                if callee not in found and not set(self._name(callee.name)).isdisjoint(title):
+                if callee not in found and self._is_echoed(callee, title):
                     found[callee] = {"indirect": 1, "subject": standing.get(callee.file, 0)}
         for function in self._named(title, subject) if subject else ():
             found.setdefault(function, {"subject": links[0].score})
@@ -115,6 +116,10 @@ class FunctionEvidence:
                         return member.first_overload
         return target.first_overload
 
+    def _is_echoed(self, function: Scope, title: list[str]) -> bool:
+        """Whether the function's name has a good part of the words in the test's."""
+        return 4 * len(set(self._name(function.name)).intersection(title)) >= len(title) > 0
+
     def _callees(self, function: Scope) -> Iterator[Scope]:
         for callee in self._usages.calls(function):
             if callee.kind == "function":
@@ -137,8 +142,9 @@ class FunctionEvidence:
             nearest = {scope.name: scope for scope in reversed(list(scopes)) if scope.kind == "function"}
             for function in nearest.values():
                 by_word.setdefault("".join(self._name(function.name)), []).append(function.first_overload)
+        # One word of a long sentence is chance, so the name must make up half of the test's.
         for start in range(len(title)):
-            for end in range(start + 1, min(len(title), start + 6) + 1):
+            for end in range(start + (len(title) + 1) // 2, min(len(title), start + LONGEST_NAME_WORDS) + 1):
                 yield from self._methods[subject].get("".join(title[start:end]), ())
 
     def _title(self, case: Scope) -> list[str]:
@@ -154,11 +160,9 @@ class FunctionEvidence:
 
 def _run(name: list[str], title: list[str]) -> float:
     """How much of the title the name makes up, if it runs in it unbroken. Hashcode is hashCode."""
-    whole, size = "".join(name), len("".join(title))
-    starts = (
-        {len("".join(title[:place])) for place in range(len(title) + 1)} if whole in "".join(title) else ()
-    )
-    found = whole and any(
-        start + len(whole) in starts and "".join(title).startswith(whole, start) for start in starts
-    )
-    return (1 + len(whole) / size) / 2 if found else 0
+    whole, text = "".join(name), "".join(title)
+    if not whole or whole not in text:
+        return 0
+    breaks = set(accumulate(map(len, title), initial=0))
+    found = any(start + len(whole) in breaks and text.startswith(whole, start) for start in breaks)
+    return (1 + len(whole) / len(text)) / 2 if found else 0

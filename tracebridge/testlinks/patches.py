@@ -1,6 +1,7 @@
 """Which lines of a file a unified diff touches."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -13,6 +14,10 @@ _HUNK = re.compile(r"@@ -([0-9]{1,9})(?:,([0-9]{1,9}))? \+([0-9]{1,9})(?:,([0-9]
 def touched_lines(patch: str, applied: bool = False) -> list[Position]:
     """The lines in the file as it was before the change, or as it is once the change is applied."""
     return sorted(set(_positions(patch, applied)))
+
+
+def lines_within(lines: list[Position], first: int, last: int) -> list[Position]:
+    return lines[bisect_left(lines, first) : bisect_right(lines, last)]
 
 
 def _positions(patch: str, applied: bool) -> Iterator[Position]:
@@ -40,6 +45,10 @@ def _start(text: str, applied: bool) -> int | None:
     start, count = hunk.groups()[2:] if applied else hunk.groups()[:2]
     # An empty side names the line before the place.
     return int(start) + (count == "0")
+
+
+def added_lines(patch: str) -> list[str]:
+    return [line[1:] for line in patch.split("\n") if line.startswith("+")]
 
 
 def creates_file(patch: str) -> bool:

@@ -97,8 +97,10 @@ class Project:
     def _holds_code(self, unit: Scope) -> bool:
         if unit.kind == "class" or len(self.units[unit]) > 1:
             return True
-        # A module of nothing but constants or statements. Beside classes, those are their supporting cast.
-        return len(unit.file.scopes) == 1 and bool(unit.definition.variables)
+        # A module of constants counts, but not one that only passes on what it imports.
+        imported = {local for local, _, _ in unit.file.facts.imports}
+        variables = unit.definition.variables.items() if len(unit.file.scopes) == 1 else ()
+        return any(name[:2] != "__" and held.partition(".")[0] not in imported for name, held in variables)
 
 
 def _file(path: str, facts: Facts) -> File:

@@ -6,7 +6,7 @@ from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
-from tracebridge.testlinks.facts import DEFAULT_EXPORT, FOREIGN, SUPER, THIS, UNKNOWN
+from tracebridge.testlinks.facts import ASSERTION, DEFAULT_EXPORT, FOREIGN, SUPER, THIS, UNKNOWN
 from tracebridge.testlinks.layout import shared_folders
 from tracebridge.testlinks.modules import Module, Modules
 from tracebridge.testlinks.project import File, Project, Scope
@@ -116,7 +116,7 @@ class Resolver:
         return step
 
     def _name(self, where: Scope, name: str, arguments: int) -> Step:
-        if name[:1] in (UNKNOWN, FOREIGN):
+        if name[:1] in (UNKNOWN, FOREIGN, ASSERTION):
             return _OUTSIDE if name == FOREIGN else _UNKNOWN
         if name in (THIS, SUPER):
             return self._own_class(where, name)
@@ -194,10 +194,10 @@ class Resolver:
         first = None
         for scope in self.ancestors(holder):
             step = self._declared(scope, name, arguments) or self._attached(scope, name, arguments)
-            if step and step.target and step.target.kind == "function":
+            if step and (method := step.target) and method.kind == "function":
                 # A method that returns its own class returns the subclass that it was called on.
-                step = Step(holder if step.value is scope else step.value, step.target, holder)
-                if holder.file.language.implicit_this and step.target.definition.parameters != arguments:
+                step = Step(holder if step.value is scope else step.value, method, holder)
+                if holder.file.language.implicit_this and method.definition.parameters != arguments:
                     first = first or step
                     continue
             if step:
@@ -237,6 +237,8 @@ class Resolver:
 
     def _attached(self, scope: Scope, name: str, arguments: int) -> Step | None:
         """A method that is declared outside its type, as in Go."""
+        if scope.file.language.implicit_this:
+            return None
         methods = self._modules.package(scope.file).attached.get((scope.name, name))
         return self._chosen(methods, arguments) if methods else None
 
@@ -254,7 +256,7 @@ class Resolver:
             return Step(None, None, start.value)
         namesakes = self._by_name.get((language.family, name), [])
         hint = before.rpartition(".")[2].lstrip(UNKNOWN).partition("(")[0].lower()
-        hinted = [item for item in namesakes[:_MOST_ANCESTORS] if hint == item.owner.lower()]
+        hinted = [item for item in namesakes[:_MOST_ANCESTORS] if _suits(hint, item)]
         if len(hinted) == 1:
             return self._chosen(hinted, -1)
         if not 0 < len(namesakes) <= MOST_NAMESAKES:
@@ -272,6 +274,11 @@ class Resolver:
                 if scope.is_method:
                     found[unit.file.language.family, scope.name][unit] = scope
         return {key: list(scopes.values()) for key, scopes in found.items()}
+
+
+def _suits(hint: str, method: Scope) -> bool:
+    """Whether a variable of this name is likely to have the method: `req` in request.js, `cart` in Cart."""
+    return len(hint) > 2 and (method.owner or method.unit.name).lower().startswith(hint)
 
 
 def _context(scope: Scope) -> Scope:

@@ -1,13 +1,12 @@
 """Asking the other way round: the tests of a file or a diff, and the code that has none."""
 
-from bisect import bisect_left
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from tracebridge.history.git import PLAIN_DIFF, git, resolve
 from tracebridge.testlinks.linking import Result, code_at
 from tracebridge.testlinks.links import Links
-from tracebridge.testlinks.patches import touched_lines
+from tracebridge.testlinks.patches import lines_within, touched_lines
 from tracebridge.testlinks.project import Project, Scope
 from tracebridge.testlinks.reach import reached_by_tests, used_by_tests
 
@@ -29,13 +28,19 @@ def changed_files(root: Path, revision: str) -> dict[str, str]:
 
 def code_in(project: Project, level: str, patches: Mapping[str, str]) -> set[Scope]:
     """The classes or functions that the patches touch. An empty patch stands for its whole file."""
-    found = set()
+    found: set[Scope] = set()
     for path, patch in patches.items():
         lines = touched_lines(patch, applied=True)
-        for scope in project.files[path].scopes if path in project.files else ():
-            place = bisect_left(lines, scope.definition.first_line)
-            if not patch or (place < len(lines) and lines[place] <= scope.definition.last_line):
+        scopes = project.files[path].scopes if path in project.files else []
+        outside = set(lines)
+        for scope in scopes[1:]:
+            inside = lines_within(lines, scope.definition.first_line, scope.definition.last_line)
+            outside.difference_update(inside)
+            if inside or not patch:
                 found.add(scope.unit if level == "class" else scope.first_overload)
+        if outside or not patch:
+            # An import or a constant matters to every class of its file.
+            found.update(scope.unit for scope in scopes)
     return found
 
 

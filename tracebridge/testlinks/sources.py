@@ -84,9 +84,9 @@ def read_revision(repository: Path, sha: str, max_bytes: int = MAX_SOURCE_BYTES)
     admitted = [(path, blob, size) for path, blob, size in sorted(listed) if sources.admit(path, size)]
     wanted = "".join(f"{blob}\n" for _, blob, _ in admitted)
     with git_stream(repository, "cat-file", "--batch", stdin=wanted) as output:
-        for path, _, size in admitted:
+        for path, _, length in admitted:
             output.readline()
-            sources.add(path, output.read(size + 1)[:-1])
+            sources.add(path, output.read(length + 1)[:-1])
     return sources
 
 

@@ -1,16 +1,16 @@
 """The map that the App keeps of a repository, and the question that a check run asks of it."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
 from tracebridge.testlinks.conventions import module_name
 from tracebridge.testlinks.languages import language_of
 from tracebridge.testlinks.layout import stem_of
-from tracebridge.testlinks.patches import creates_file, deletes_file, touched_lines
+from tracebridge.testlinks.patches import added_lines, creates_file, deletes_file, lines_within, touched_lines
 from tracebridge.testlinks.roles import expects_tests, is_test_path
 from tracebridge.testlinks.sources import is_source
 
@@ -97,16 +97,17 @@ def tests_for_change(test_map: TestMap, patches: Mapping[str, str]) -> ChangeTes
     covers: dict[tuple[str, str], dict[Code, None]] = defaultdict(dict)
     cases: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     untested: dict[Code, None] = {}
-    for path, patch in patches.items():
-        for code, test, case in _findings(test_map, path, patch) if path not in changed_tests else ():
-            word = code.name or module_name(path)
-            # The map cannot know of the tests that come with the change.
-            new_tests = [item for item, words in changed_tests.items() if not test and word in words]
-            for item in [test] if test else [(new, stem_of(new)) for new in new_tests]:
-                covers[item][code] = cases[item][case] = None
-            may_be_covered = path not in test_map.files and changed_tests
-            if not (test or new_tests or may_be_covered or deletes_file(patch)):
-                untested[code] = None
+    for code, test, case in _all_findings(test_map, patches, changed_tests):
+        word = code.name or module_name(code.path)
+        # The map cannot know of the tests that come with the change.
+        new_tests = [
+            (path, stem_of(path)) for path, words in changed_tests.items() if not test and word in words
+        ]
+        for item in [test] if test else new_tests:
+            covers[item][code] = cases[item][case] = None
+        may_be_covered = code.path not in test_map.files and changed_tests
+        if not (test or new_tests or may_be_covered or deletes_file(patches[code.path])):
+            untested[code] = None
     found = (CoveringTest(*test, tuple(filter(None, cases[test])), tuple(covers[test])) for test in covers)
     return ChangeTests(
         tuple(sorted(found, key=lambda test: (-len(test.covers), -len(test.cases), test.path))),
@@ -117,11 +118,38 @@ def tests_for_change(test_map: TestMap, patches: Mapping[str, str]) -> ChangeTes
 tests_for_change.__test__ = False  # type: ignore[attr-defined]
 
 
+def _all_findings(test_map: TestMap, patches: Mapping[str, str], tests: Container[str]) -> Iterator[_Finding]:
+    code = {path: patch for path, patch in patches.items() if path not in tests and is_source(path)}
+    added = {path: added_lines(patch) for path, patch in code.items()}
+    mentions = Counter(word for lines in added.values() for line in lines for word in _WORD.findall(line))
+    new = []
+    for path, patch in code.items():
+        yield from _findings(test_map, path, patch)
+        if path in test_map.files and test_map.files[path].reached:
+            # One that the change itself calls may well run under an older test.
+            new += [Code(path, name) for name in _new_functions(path, added[path]) if mentions[name] == 1]
+    # So may one with a known name, which has moved or overrides another.
+    known = {item.name for file in test_map.files.values() for item in file.functions} if new else ()
+    yield from (_Finding(item) for item in new if item.name not in known)
+
+
+def _new_functions(path: str, lines: list[str]) -> Iterator[str]:
+    """A function with a decorator or annotation is left out, since a framework may call it."""
+    language = language_of(path)
+    for above, line in pairwise(["", *lines]):
+        if (
+            language
+            and not above.lstrip().startswith(("@", ")"))
+            and (found := language.function_line.match(line))
+        ):
+            yield found[found.lastindex or 0]
+
+
 def _findings(test_map: TestMap, path: str, patch: str) -> Iterator[_Finding]:
     file = test_map.files.get(path)
     if file is None:
         # A file without a bracket defines and calls nothing.
-        if is_source(path) and creates_file(patch) and "(" in patch:
+        if creates_file(patch) and "(" in patch:
             yield _Finding(Code(path))
         return
     functions, elsewhere = _touched(file, patch)
@@ -146,15 +174,12 @@ def _touched(file: MappedFile, patch: str) -> tuple[list[MappedFunction], bool]:
 
     What is inserted between functions is new, so the tests in the map cannot cover it.
     """
-    lines = touched_lines(patch)
     if not patch:
         return file.functions, True
-    spans = [
-        (bisect_left(lines, item.first_line), bisect_right(lines, item.last_line)) for item in file.functions
-    ]
-    functions = [item for item, (start, end) in zip(file.functions, spans, strict=True) if start < end]
-    inside = {line for start, end in spans for line in lines[start:end]}
-    return functions, any(line == int(line) and line not in inside for line in lines)
+    lines = touched_lines(patch)
+    inside = [lines_within(lines, item.first_line, item.last_line) for item in file.functions]
+    outside = set(lines).difference(*inside)
+    return list(compress(file.functions, inside)), any(line == int(line) for line in outside)
 
 
 def _changed_tests(test_map: TestMap, patches: Mapping[str, str]) -> dict[str, set[str]]:
@@ -164,8 +189,7 @@ def _changed_tests(test_map: TestMap, patches: Mapping[str, str]) -> dict[str, s
     for path, patch in patches.items():
         language = language_of(path)
         if language and path not in test_map.files and (path in known or is_test_path(path, language)):
-            added = (line for line in patch.split("\n") if line.startswith("+"))
-            found[path] = {word for line in added for word in _WORD.findall(line)}
+            found[path] = {word for line in added_lines(patch) for word in _WORD.findall(line)}
     return found
 
 

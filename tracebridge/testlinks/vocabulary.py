@@ -33,12 +33,12 @@ def add_terms(definitions: list[Definition], data: bytes, language: Language) ->
 
 
 def _counted(text: bytes) -> dict[str, int]:
-    return Counter(chain.from_iterable(map(_terms.__getitem__, text.split())))
+    return Counter(chain.from_iterable(map(_terms.__getitem__, text.decode(errors="replace").split())))
 
 
-def _word_terms(word: bytes) -> list[str]:
+def _word_terms(word: str) -> list[str]:
     # Tables of numbers would drown the words.
-    return [] if word[:1].isdigit() else terms(word.decode(errors="replace"))
+    return [] if "0" <= word[0] <= "9" else terms(word)
 
 
 def _heading(text: bytes, name: str) -> str:

@@ -89,8 +89,8 @@ def _check(options: dict[str, Any]) -> None:
 
 
 def _link(path: Path, level: str, options: dict[str, Any]) -> "Result":
+    from tracebridge.folders import data_folder
     from tracebridge.output.progress import progress_bars
-    from tracebridge.settings import load_settings
     from tracebridge.testlinks.linking import Method, find_links
     from tracebridge.testlinks.sources import read_directory
 
@@ -100,7 +100,7 @@ def _link(path: Path, level: str, options: dict[str, Any]) -> "Result":
     method = Method(
         options["method"], level, options["hide_names"], representation, options["api_docs"], joint
     )
-    cache = None if options["no_cache"] else load_settings().folder("cache")
+    cache = None if options["no_cache"] else data_folder("cache")
     with progress_bars() as progress:
         result = find_links(sources.files, method, cache, progress)
     project = result.usages.project

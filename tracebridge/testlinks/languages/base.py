@@ -39,6 +39,8 @@ class Language:
     assigning_declares = False
     constructor = ""
     test_file: re.Pattern[str]
+    # The first line of a function that others can call, for a patch, which is too little to parse.
+    function_line: re.Pattern[str]
     # The called name, or the name with its receiver, of a call that asserts.
     assertion = re.compile(r"(?:^|\.)(?:assert|fail$)|^verify")
 

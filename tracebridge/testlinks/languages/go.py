@@ -43,6 +43,7 @@ class Go(Language):
     suffixes = (".go",)
     query_text = _QUERY
     has_classes = False
+    function_line = re.compile(r"func (?:\([^()]{1,100}\) )?(?!init\(|main\()(\w+)")
     test_file = re.compile(r"_test$")
     assertion = re.compile(r"^(?:assert|require|Expect|check)|^testing\.\w+\.(?:Error|Fatal|Fail)")
     calls: ClassVar = {"call_expression": ("", "function"), "composite_literal": ("", "type")}

@@ -24,7 +24,7 @@ _QUERY = """
 ((method_declaration type: (void_type) name: (_) @test parameters: (formal_parameters "(" . ")"))
  (#match? @test "^test"))
 ([(marker_annotation name: (_) @test) (annotation name: (_) @test)]
- (#match? @test "(^|[.])(Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate|Theory)$"))
+ (#match? @test "(Test|TestFactory|TestTemplate|Theory)$") (#not-match? @test "(Before|After|For)Test$"))
 ((marker_annotation name: (_) @hook) (#not-any-of? @hook "Deprecated" "Nullable" "NonNull" "SafeVarargs"))
 ((annotation name: (_) @hook) (#not-any-of? @hook "Deprecated" "SuppressWarnings"))
 ((method_declaration name: (_) @hook)
@@ -51,6 +51,7 @@ class Java(Language):
     suffixes = (".java",)
     query_text = _QUERY
     implicit_this = True
+    function_line = re.compile(r"\s*public [\w<>\[\],.? ]{1,100} (\w+)\(")
     test_file = re.compile(r"^Test(?![a-z])|(?:Tests?|TestCase|IT)$")
     calls: ClassVar = {
         "method_invocation": ("object", "name"),

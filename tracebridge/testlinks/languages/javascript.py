@@ -33,6 +33,7 @@ SHARED_QUERY = f"""
 [(function_declaration name: (_) @name) (generator_function_declaration name: (_) @name)
  (method_definition name: (_) @name) (pair key: (property_identifier) @name value: {_FUNCTION})
  (variable_declarator name: (identifier) @name value: {_FUNCTION})] @function
+(arguments (function_expression name: (_) @name) @function)
 (assignment_expression left: (member_expression object: (_) @owner property: (_) @name)
  right: {_FUNCTION}) @function
 {_block("suite", '"describe" "context" "suite"')}
@@ -64,6 +65,7 @@ class JavaScript(Language):
     suffixes: tuple[str, ...] = (".js", ".jsx", ".mjs", ".cjs")
     query_text = SHARED_QUERY + JSX_QUERY + _QUERY
     constructor = "constructor"
+    function_line = re.compile(r"(?:export )?(?:async )?function (\w+)|export const (\w+) = (?:async )?\(")
     test_file = re.compile(r"[._-](?:test|spec|cy)$|^test(?:[._-]|$)")
     assertion = re.compile(r"(?:^|\.)(?:assert|expect|should)|^\?t\.\w+$")
     calls: ClassVar = {"call_expression": ("", "function"), "new_expression": ("", "constructor")}

@@ -44,6 +44,7 @@ class Python(Language):
     query_text = _QUERY
     assigning_declares = True
     constructor = "__init__"
+    function_line = re.compile(r"\s*(?:async )?def (?!__)(\w+)")
     test_file = re.compile(r"^test_|_tests?$|^tests?$")
     calls: ClassVar = {"call": ("", "function")}
     members: ClassVar = {"attribute": ("object", "attribute")}
