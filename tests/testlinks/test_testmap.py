@@ -73,6 +73,13 @@ def test_a_new_function_is_seen_in_every_language(shop, path, line):
     assert found.untested == (Code(path, "split"),)
 
 
+def test_a_patch_against_another_version_of_the_file_names_no_function(ask):
+    older = "# A\n" * 6 + FILES[CART]
+    found = ask({CART: patch(older, older.replace("net + vat(net)", "net"))})
+    assert found == ask({CART: ""})
+    assert (len(found.tests), found.untested) == (1, ())
+
+
 def test_paths_alone_give_whole_files(ask):
     found = ask(dict.fromkeys([CART, "shop/mailer.py", "README.md", "gone.py", "tests/test_tax.py"], ""))
     assert [(test.name, test.covers) for test in found.tests] == [("test_cart", (Code(CART),))]

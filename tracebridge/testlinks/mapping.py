@@ -6,6 +6,7 @@ from pathlib import Path
 from tracebridge.history.git import resolve
 from tracebridge.testlinks.function_links import function_links
 from tracebridge.testlinks.linking import Method, SourceFiles, find_links, paused_collector
+from tracebridge.testlinks.patches import fingerprint
 from tracebridge.testlinks.project import File, Scope
 from tracebridge.testlinks.reach import reached_by_tests
 from tracebridge.testlinks.sources import read_directory, read_revision
@@ -53,8 +54,11 @@ def build_map(sources: SourceFiles, revision: str = "", cache: Path | None = Non
             for scope in file.scopes
             if scope.kind == "function"
         ]
+        lines = fingerprint(sources[file.path].decode(errors="replace").split("\n"))
         # Types and constants alone leave nothing to run.
-        return MappedFile(is_reached or is_opaque or not functions, list(tests.get(file, ())), functions)
+        return MappedFile(
+            is_reached or is_opaque or not functions, list(tests.get(file, ())), functions, lines
+        )
 
     files = {path: mapped(file) for path, file in usages.project.files.items() if file.role == "code"}
     return TestMap(revision, [(test.path, test.name) for test in usages.tests], files)

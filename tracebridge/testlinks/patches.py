@@ -2,8 +2,10 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
+from string import ascii_letters
+from zlib import crc32
 
 # An insertion lies half-way between two lines.
 Position = float
@@ -45,6 +47,26 @@ def _start(text: str, applied: bool) -> int | None:
     start, count = hunk.groups()[2:] if applied else hunk.groups()[:2]
     # An empty side names the line before the place.
     return int(start) + (count == "0")
+
+
+def fingerprint(lines: Iterable[str]) -> str:
+    """One letter for each line: enough to tell that lines have moved, and too little to tell what they say."""
+    return "".join(
+        ascii_letters[crc32(line.strip("\ufeff\r").encode(errors="replace")) % 52] for line in lines
+    )
+
+
+def applies(patch: str, lines: str) -> bool:
+    """Whether the patch was made against the file with this fingerprint, as far as its own lines show."""
+    place = None
+    for text in patch.split("\n"):
+        if start := _start(text, applied=False):
+            place = start - 1
+        elif place is not None and text[:1] in (" ", "-"):
+            if fingerprint([text[1:]]) != lines[place : place + 1]:
+                return False
+            place += 1
+    return True
 
 
 def added_lines(patch: str) -> list[str]:

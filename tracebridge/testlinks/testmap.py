@@ -10,7 +10,14 @@ from typing import Any, NamedTuple
 from tracebridge.testlinks.conventions import module_name
 from tracebridge.testlinks.languages import language_of
 from tracebridge.testlinks.layout import stem_of
-from tracebridge.testlinks.patches import added_lines, creates_file, deletes_file, lines_within, touched_lines
+from tracebridge.testlinks.patches import (
+    added_lines,
+    applies,
+    creates_file,
+    deletes_file,
+    lines_within,
+    touched_lines,
+)
 from tracebridge.testlinks.roles import expects_tests, is_test_path
 from tracebridge.testlinks.sources import is_source
 
@@ -34,6 +41,7 @@ class MappedFile(NamedTuple):
     # The places of the tests with a confident link to the file.
     tests: list[int]
     functions: list[MappedFunction]
+    fingerprint: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,8 +61,8 @@ class TestMap:
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "TestMap":
         files = {
-            path: MappedFile(reached, tests, list(map(MappedFunction._make, functions)))
-            for path, (reached, tests, functions) in data["files"].items()
+            path: MappedFile(reached, tests, list(map(MappedFunction._make, functions)), lines)
+            for path, (reached, tests, functions, lines) in data["files"].items()
         }
         return cls(data["revision"], list(map(tuple, data["tests"])), files)
 
@@ -152,10 +160,12 @@ def _findings(test_map: TestMap, path: str, patch: str) -> Iterator[_Finding]:
         if creates_file(patch) and "(" in patch:
             yield _Finding(Code(path))
         return
-    functions, elsewhere = _touched(file, patch)
     if not file.reached:
         yield _Finding(Code(path))
         return
+    # A branch that is behind has other line numbers, which would name the wrong functions.
+    patch = patch if applies(patch, file.fingerprint) else ""
+    functions, elsewhere = _touched(file, patch)
     for function in functions:
         code = Code(path, function.name if patch else "")
         yield from (
