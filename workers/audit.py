@@ -2,13 +2,14 @@
 
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from tracebridge.audit.core import audit
 from tracebridge.audit.findings import conclude
 from tracebridge.history.git import git
 from tracebridge.history.reader import read_history
-from tracebridge.history.rebases import rebased_titles, with_titles
+from tracebridge.history.rebases import Titles, rebased_titles, with_titles
 from tracebridge.history.records import History, Pull, Tracker
 from tracebridge.history.remote import Remote
 from tracebridge.output.progress import Progress
@@ -18,6 +19,7 @@ from tracebridge.testlinks.testmap import TestMap
 from workers.job import Job
 
 SECONDS_BETWEEN_NOTES = 1
+_COMMIT_TITLES = "audit commit titles"
 
 
 def run(job: Job) -> None:
@@ -56,34 +58,42 @@ def _history(job: Job, folder: Path, progress: Progress) -> History:
         remote.fetch(folder, [f"+refs/heads/{repository.default_branch}:refs/heads/main"])
     git(folder, "symbolic-ref", "HEAD", "refs/heads/main")
     # After the commits, so that whatever they refer to is known.
-    tracker = _tracker(job)
-    tracker = with_titles(tracker, rebased_titles(remote, folder, tracker, progress=progress))
+    with job.database.read() as connection:
+        known = issues.load(connection, repository.id)
+        pulls = [row for row in changes.every(connection, repository.id) if row.kind == "pull"]
+    tracker = Tracker(
+        issues={issue.number: issue for issue in known},
+        pulls={row.number: _pull(row) for row in pulls},
+        closing={row.number: frozenset(row.closes) for row in pulls if row.closes},
+        complete=True,
+    )
+    titles = _fast_forwarded(job, [row.number for row in pulls if row.merge_sha == row.head_sha], progress)
+    tracker = with_titles(tracker, {**titles, **rebased_titles(remote, folder, tracker, titles, progress)})
     return read_history(folder, tracker, repository=repository.full_name, web_url=web_url, progress=progress)
 
 
-def _tracker(job: Job) -> Tracker:
+def _pull(row: changes.ChangeRow) -> Pull:
+    times = row.created_at, row.merged_at
+    return Pull(row.number, row.title, row.body, row.author, *times, row.merge_sha, row.branch)
+
+
+def _fast_forwarded(job: Job, numbers: Sequence[int], progress: Progress) -> Titles:
+    """Git cannot show where these began. Each costs a request, so what was read outlasts a rate limit."""
     with job.database.read() as connection:
-        known = issues.load(connection, job.repository.id)
-        rows = [row for row in changes.every(connection, job.repository.id) if row.kind == "pull"]
-    pulls = (
-        Pull(
-            row.number,
-            row.title,
-            row.body,
-            row.author,
-            row.created_at,
-            row.merged_at,
-            row.merge_sha,
-            row.branch,
-        )
-        for row in rows
-    )
-    return Tracker(
-        issues={issue.number: issue for issue in known},
-        pulls={pull.number: pull for pull in pulls},
-        closing={row.number: frozenset(row.closes) for row in rows if row.closes},
-        complete=True,
-    )
+        saved = artifacts.get(connection, job.repository.id, _COMMIT_TITLES) or {}
+    titles = {int(number): tuple(each) for number, each in saved.items()}
+    unread = [number for number in numbers if number not in titles]
+    try:
+        for done, number in enumerate(unread):
+            progress("Reading fast-forwarded pull requests", done, len(unread))
+            job.spare_quota()
+            commits = job.api.pull_commits(number)
+            titles[number] = tuple(commit.as_change().title for commit in commits if len(commit.parents) < 2)
+    finally:
+        with job.database.write() as connection:
+            job.confirm_lease(connection)
+            artifacts.put(connection, job.repository.id, _COMMIT_TITLES, titles, job.now())
+    return titles
 
 
 def _noting(job: Job) -> Progress:

@@ -42,11 +42,14 @@ def test_an_audit_runs_on_request_shows_its_progress_and_leaves_no_clone(
     assert "data-poll" not in alice.get(f"{SHOP}/audit/progress").text
 
 
-def test_the_app_and_the_command_give_the_same_report(app, github, shop, alice):
+@pytest.mark.parametrize("seconds", [0, 60], ids=["fast-forward", "rebase"])
+def test_the_app_and_the_command_give_the_same_report(app, github, shop, alice, seconds):
+    github.clock.set(github.clock.now())
     rebased = shop.open_pull(
         "Orders as CSV", "Part of #3", {"shop/orders.py": "csv"}, message="Write the rows"
     )
     rebased.push("Write the header", {"shop/header.py": "header"})
+    github.clock.advance(seconds=seconds)
     rebased.merge("rebase")
     by_hand = shop.open_pull("Longer timeout", "As in #99", {"shop/upload.py": "timeout"})
     by_hand.link(shop.issues[5])
