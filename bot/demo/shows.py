@@ -18,6 +18,7 @@ from bot.demo.corpus import Player, hide_later_links
 from bot.demo.pages import Pages
 from bot.demo.sandbox import Pull, Repository
 from bot.demo.stage import Stage, open_stage
+from bot.server.private_redis import with_running_redis
 from tracebridge.evaluation.corpus import Corpus, read_corpus, write_rows
 from tracebridge.evaluation.replay import answer_row
 from tracebridge.output.progress import progress_bars
@@ -34,7 +35,7 @@ def in_browser(port: int) -> None:
         with stage.database.read() as connection:
             known = repositories.get(connection, repo.id)
         if known:
-            Dispatcher(stage.settings, stage.database).request(catalog.audit(known))
+            Dispatcher(with_running_redis(stage.settings), stage.database).request(catalog.audit(known))
         stage.github.app.callback_urls.append(stage.url + CALLBACK_PATH)
         stage.github.add_pages(Pages(repo, f"{stage.url}/").blueprint())
         click.echo(f"The demo is at {stage.github.web_url}/")
