@@ -10,7 +10,6 @@ RUN /opt/tracebridge/bin/pip install --no-cache-dir --no-deps .
 
 FROM python:3.11-slim-bookworm
 # git reads histories for audits and test links. tini collects the processes that a killed child leaves.
-# hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install -y --no-install-recommends git tini \
     && rm -rf /var/lib/apt/lists/* \

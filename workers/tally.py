@@ -5,7 +5,7 @@ import socket
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Literal, NamedTuple, cast
+from typing import Literal, NamedTuple
 
 from redis import Redis, RedisError
 
@@ -53,7 +53,7 @@ def report_alive(redis: Redis, queues: Iterable[Queue]) -> None:
 
 
 def workers_alive(redis: Redis, queue: Queue) -> int:
-    return cast(int, redis.zcount(_workers_of(queue), time.time() - SILENT_SECONDS, "+inf"))
+    return redis.zcount(_workers_of(queue), time.time() - SILENT_SECONDS, "+inf")
 
 
 def _workers_of(queue: Queue) -> str:

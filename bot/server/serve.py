@@ -46,11 +46,9 @@ def serve(settings: Settings, host: str, port: int) -> None:
 
 def _note_signals() -> list[int]:
     received: list[int] = []
-    signal.signal(signal.SIGINT, lambda number, _: received.append(number))
-    signal.signal(signal.SIGTERM, signal.getsignal(signal.SIGINT))
-    # nohup has asked for it to be ignored.
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        signal.signal(signal.SIGHUP, signal.getsignal(signal.SIGINT))
+    under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    for kind in (signal.SIGINT, signal.SIGTERM, *([] if under_nohup else [signal.SIGHUP])):
+        signal.signal(kind, lambda number, _: received.append(number))
     return received
 
 

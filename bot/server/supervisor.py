@@ -32,6 +32,9 @@ class Program:
 class Child:
     """A program in a process group of its own, led by a guard that kills the group when told or orphaned."""
 
+    process: subprocess.Popen[bytes]
+    _restart_at: float | None
+
     def __init__(self, program: Program) -> None:
         self.program = program
         self._pause = FIRST_PAUSE_SECONDS
@@ -71,7 +74,7 @@ class Child:
 
     def _start(self) -> None:
         self._started_at = time.monotonic()
-        self._restart_at: float | None = None
+        self._restart_at = None
         self._guard = subprocess.Popen(_GUARD, stdin=subprocess.PIPE, process_group=0)
         self.process = subprocess.Popen(
             self.program.command,

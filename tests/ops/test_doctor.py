@@ -52,6 +52,7 @@ def test_before_set_up(cli):
     assert result.exit_code == 1
     for said in ("the App is not set up", "has no tables yet", "the private one is not running"):
         assert said in result.output
+    assert not (Settings().data_dir / "tracebridge.db").exists()
 
 
 def test_a_key_of_another_app(doctor):

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 
-from sqlalchemy import Connection, delete, func, inspect, select, text, update
+from sqlalchemy import Connection, Text, column, delete, func, inspect, select, text, update
 from sqlalchemy.exc import DBAPIError
 
 from tracebridge.errors import TracebridgeError
@@ -38,13 +39,12 @@ def check_schema(database: Database) -> None:
     from alembic.script import ScriptDirectory
 
     known = [script.revision for script in ScriptDirectory(str(MIGRATIONS)).walk_revisions()]
-    with database.read() as connection:
-        if not inspect(connection).has_table("alembic_version"):
-            raise TracebridgeError(
-                f"{database.url} has no tables yet. `tracebridge serve` creates them; if it is running, "
-                "give this command the same TRACEBRIDGE_ settings."
-            )
-        found = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    found = _revision(database)
+    if found is None:
+        raise TracebridgeError(
+            f"{database.url} has no tables yet. `tracebridge serve` creates them; if it is running, "
+            "give this command the same TRACEBRIDGE_ settings."
+        )
     if found not in known:
         raise TracebridgeError("A newer tracebridge wrote this database: upgrade this one.")
     if found != known[0]:
@@ -96,3 +96,13 @@ def doubt_publications(connection: Connection) -> None:
 
 def forget_artifacts(connection: Connection, name: str) -> None:
     connection.execute(delete(artifacts).filter_by(name=name))
+
+
+def _revision(database: Database) -> str | None:
+    # Connecting would create the file, perhaps as another user than the server's.
+    if database.is_sqlite and not Path(database.url.database or "").is_file():
+        return None
+    with database.read() as connection:
+        if not inspect(connection).has_table("alembic_version"):
+            return None
+        return connection.scalar(select(column("version_num", Text)).select_from(text("alembic_version")))
