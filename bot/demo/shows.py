@@ -35,7 +35,9 @@ def in_browser(port: int) -> None:
         with stage.database.read() as connection:
             known = repositories.get(connection, repo.id)
         if known:
-            Dispatcher(with_running_redis(stage.settings), stage.database).request(catalog.audit(known))
+            # What half a day's catch-up and a click in the dashboard would have brought.
+            dispatcher = Dispatcher(with_running_redis(stage.settings), stage.database)
+            dispatcher.request(catalog.sync(known), catalog.audit(known))
         stage.github.app.callback_urls.append(stage.url + CALLBACK_PATH)
         stage.github.add_pages(Pages(repo, f"{stage.url}/").blueprint())
         click.echo(f"The demo is at {stage.github.web_url}/")

@@ -35,6 +35,7 @@ class Stage:
         self.settings = settings_from(self.environment)
         self.database = Database(self.settings)
         self._server: Child | None = None
+        self._deliveries_seen = 0
 
     @contextmanager
     def serving(self) -> Iterator[None]:
@@ -52,7 +53,7 @@ class Stage:
 
     def settle(self) -> None:
         """Wait until the App has done all that it was told of, and all that followed from that."""
-        self.wait_until(lambda: is_settled(self.github, self.database), "finish its work")
+        self.wait_until(self._has_done_all, "finish its work")
 
     def wait_until(self, condition: Callable[[], bool], what: str) -> None:
         """Looks less often as it goes on, so as not to take the processor from those it waits for."""
@@ -69,6 +70,16 @@ class Stage:
     def check_alive(self) -> None:
         if self._server and not self._server.is_running:
             raise self.failure("The server stopped")
+
+    def _has_done_all(self) -> bool:
+        """On a busy machine a delivery can time out, and the App's own catch-up is half an hour away."""
+        hooks = self.github.hooks
+        recent = hooks.log[self._deliveries_seen :]
+        self._deliveries_seen += len(recent)
+        failed = [delivery for delivery in recent if not delivery.succeeded]
+        for delivery in failed:
+            hooks.redeliver(delivery)
+        return not failed and is_settled(self.github, self.database)
 
     def _check_tasks(self) -> None:
         """Nothing is meant to fail here, so waiting for a task's further tries would only hide the cause."""

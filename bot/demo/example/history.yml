@@ -404,8 +404,8 @@
   by: lin
 - day: 3
   number: 34
-  issue: Show the opening hours in the footer
-  body: Visitors keep phoning to ask when the tea room is open.
+  issue: Put a map of the tea room in the footer
+  body: Visitors phone us to ask for the way.
   by: carol
 - day: 2
   number: 35
