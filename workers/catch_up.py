@@ -1,7 +1,7 @@
 """The periodic look for whatever webhooks did not bring, and the deletion of what has expired."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from itertools import takewhile
 
@@ -17,8 +17,9 @@ log = logging.getLogger(__name__)
 # github.com redelivers for three days.
 REDELIVERY_WINDOW = timedelta(days=3)
 MAX_PAGES = 100
-MAX_REDELIVERIES = 5
 ROUNDS_BETWEEN_SYNCS = 36
+# We would refuse the same body again.
+_FINAL = (400, 413)
 
 
 def run(job: Job) -> None:
@@ -30,18 +31,21 @@ def run(job: Job) -> None:
     raise Postpone(job.services.settings.catch_up_seconds)
 
 
-def failed(deliveries: Iterable[HookDelivery]) -> list[HookDelivery]:
-    """One attempt of each event that we act on and that never arrived, oldest first."""
+def undelivered(deliveries: Iterable[HookDelivery]) -> list[list[HookDelivery]]:
+    """The attempts of each event that we act on and that has not arrived, all oldest first."""
     attempts: dict[str, list[HookDelivery]] = {}
-    for delivery in deliveries:
+    for delivery in sorted(deliveries, key=lambda one: (one.delivered_at, one.id)):
         attempts.setdefault(delivery.guid, []).append(delivery)
     return [
-        tries[-1]
-        for tries in reversed(attempts.values())
-        if tries[0].event in EVENTS
-        and len(tries) <= MAX_REDELIVERIES
-        and not any(one.succeeded for one in tries)
+        tries
+        for tries in attempts.values()
+        if tries[0].event in EVENTS and not any(one.succeeded or one.status_code in _FINAL for one in tries)
     ]
+
+
+def is_worth_asking(tries: Sequence[HookDelivery], now: datetime) -> bool:
+    """The longer an event has been failing, the longer we wait, for as long as GitHub keeps it."""
+    return now - tries[-1].delivered_at >= (tries[-1].delivered_at - tries[0].delivered_at) / 4
 
 
 def _review_repositories(job: Job) -> None:
@@ -66,22 +70,25 @@ def _redeliver(job: Job) -> None:
     reached = job.arguments.get("reached")
     deliveries = app.deliveries(MAX_PAGES)
     recent = list(takewhile(lambda one: one.delivered_at >= _horizon(reached, app.client.now), deliveries))
-    for delivery in failed(recent):
-        with job.database.read() as connection:
-            # We may have stored it, and only answered too late.
-            if tasks.get(connection, catalog.delivery_key(delivery.guid)):
-                continue
-        log.info("Asking GitHub for %s again", catalog.delivery_key(delivery.guid))
-        try:
-            app.redeliver(delivery.id)
-        except (NotFound, Unprocessable) as error:
-            log.warning("%s", error)
+    with job.database.read() as connection:
+        # We may have stored one, and only answered too late.
+        lost = [
+            one for one in undelivered(recent) if not tasks.get(connection, catalog.delivery_key(one[0].guid))
+        ]
+    for tries in lost:
+        if is_worth_asking(tries, app.client.now):
+            log.info("Asking GitHub for %s again", catalog.delivery_key(tries[0].guid))
+            try:
+                app.redeliver(tries[0].id)
+            except (NotFound, Unprocessable) as error:
+                log.warning("%s", error)
     if recent:
+        settled = lost[0][0] if lost else recent[0]
         with job.database.write() as connection:
-            tasks.set_arguments(connection, job.task, {"reached": recent[0].delivered_at.isoformat()})
+            tasks.set_arguments(connection, job.task, {"reached": settled.delivered_at.isoformat()})
 
 
 def _horizon(reached: str | None, now: datetime) -> datetime:
-    """Back to the last look, and an hour more: time enough for our redeliveries to be tried and counted."""
+    """Back to where all had arrived at the last look, and a little more, as GitHub's list lags."""
     earliest = now - REDELIVERY_WINDOW
-    return max(earliest, datetime.fromisoformat(reached) - timedelta(hours=1)) if reached else earliest
+    return max(earliest, datetime.fromisoformat(reached) - timedelta(minutes=15)) if reached else earliest

@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 
 from tracebridge.commands import Command, parse_button, parse_commands
 from tracebridge.config import Subject, skip_reason
 from tracebridge.github import items
 from tracebridge.github.client import Json
+from tracebridge.github.errors import NotFound
 from tracebridge.store import issues, publications, repositories, tasks
 from tracebridge.store.decisions import Source
 from workers import catalog, installation, relook
@@ -93,12 +95,20 @@ def _comment(job: Job, payload: Json) -> None:
     listed, comment = items.parse_issue(payload["issue"]), items.parse_comment(payload["comment"])
     if not listed.is_pull:
         _save_issue(job, listed)
-        with job.database.write() as connection:
-            issues.save_comments(
-                connection, job.repository.id, [comment], deleted=payload["action"] == "deleted"
-            )
+        _save_comment(job, comment, deleted=payload["action"] == "deleted")
     elif payload["action"] == "created" and not comment.by_bot:
         _ask(job, listed.issue.number, comment.author, "command", parse_commands(comment.body))
+
+
+def _save_comment(job: Job, comment: items.IssueComment, deleted: bool) -> None:
+    with job.database.write() as connection:
+        if deleted or not issues.comment_is_tied(connection, job.repository.id, comment):
+            issues.save_comments(connection, job.repository.id, [comment], deleted)
+            return
+    with suppress(NotFound):  # the issue is gone, which has an event of its own
+        current = [one for one in job.api.comments_on(comment.number) if one.id == comment.id]
+        with job.database.write() as connection:
+            issues.save_comments(connection, job.repository.id, current)
 
 
 def _pull(job: Job, payload: Json) -> None:

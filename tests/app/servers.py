@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from bot.server.private_redis import redis_command, socket_url
+from bot.server.startup import redis_answers
+from tracebridge.settings import Settings
 
 
 @contextmanager
@@ -16,7 +18,7 @@ def running_redis():
     with tempfile.TemporaryDirectory() as folder:
         socket = Path(folder, "redis.sock")
         with subprocess.Popen(redis_command(socket)) as server:
-            while not socket.exists():
+            while not redis_answers(Settings(redis_url=socket_url(socket))):
                 assert server.poll() is None, "Redis did not start"
                 time.sleep(0.01)
             try:

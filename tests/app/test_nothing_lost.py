@@ -131,6 +131,19 @@ def test_the_catch_up_asks_again_for_what_failed_and_for_nothing_else(app, githu
     assert [one.event.name for one in github.hooks.log if one.redelivery] == ["pull_request"]
 
 
+def test_the_catch_up_keeps_asking_through_a_long_outage(app, github, shop):
+    github.hooks.target = lambda headers, body: 502
+    pull = open_fix(shop, fork=True)
+    for _ in range(12):
+        github.clock.advance(hours=1)
+        app.catch_up()
+    assert 5 < sum(one.redelivery for one in github.hooks.log) < 12
+    github.hooks.target = app.post
+    github.clock.advance(hours=4)
+    app.catch_up()
+    assert answered_once(pull)
+
+
 def test_the_catch_up_finds_an_installation_that_it_never_heard_of(app, github):
     repo = open_shop(github)
     with github.hooks.dropped(logged=False):

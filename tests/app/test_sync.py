@@ -120,9 +120,21 @@ def test_issue_events_in_any_order_and_twice(app, github, shop, seed, seconds_ap
     app.settle()
     (stored,) = app.read(issues.load, shop.id, [issue.number, gone.number])
     assert (stored.title, stored.closed_at) == ("Last title", None)
-    assert len(stored.comments) == 1
-    # Of two versions of a comment from one second, either may stay.
-    assert stored.comments[0].body == "Final" or not seconds_apart
+    assert [comment.body for comment in stored.comments] == ["Final"]
+
+
+@pytest.mark.parametrize(("seconds_apart", "order"), [(0, (2, 1, 0)), (2, (0, 2, 1))])
+def test_a_comment_edited_there_and_back(app, github, shop, seconds_apart, order):
+    github.hooks.hold()
+    github.clock.advance(seconds=0)
+    comment = shop.issues[1].comment("Same" if seconds_apart else "First")
+    for text in ("Between", "Same"):
+        github.clock.advance(seconds=seconds_apart)
+        comment.edit(text)
+    github.hooks.held[:] = [github.hooks.held[place] for place in order]
+    github.hooks.release()
+    app.settle()
+    assert app.read(issues.load, shop.id, [1])[0].comments[0].body == "Same"
 
 
 def test_a_transferred_issue_moves(app, github, shop):

@@ -1,6 +1,7 @@
 """Requests to GitHub through PyGithub, as plain JSON, with no hidden retry and no sleep on a rate limit."""
 
 import json
+import logging
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -27,6 +28,9 @@ from tracebridge.settings import Settings
 API_VERSION = "2022-11-28"
 PER_PAGE = 100
 TIMEOUT_SECONDS = 20
+
+# At its DEBUG level PyGithub would log tokens and whole issues.
+logging.getLogger("github.Requester").disabled = True
 
 T = TypeVar("T")
 Json = dict[str, Any]

@@ -59,7 +59,11 @@ def save_comments(
     same_ids = _of(comments, repository_id, real) & comments.c.id.in_(wanted)
     for held in connection.execute(select(comments).where(same_ids)):
         new = wanted[held.id]
-        if held.deleted or (not deleted and (held.updated_at > new.updated_at or held.body == new.body)):
+        is_known = held.updated_at > new.updated_at or (held.updated_at, held.body) == (
+            new.updated_at,
+            new.body,
+        )
+        if held.deleted or (is_known and not deleted):
             del wanted[held.id]
     rows = [
         {
@@ -76,6 +80,15 @@ def save_comments(
     ]
     upsert(connection, comments, rows)
     _touch(connection, repository_id, {comment.number for comment in wanted.values()}, revision)
+
+
+def comment_is_tied(connection: Connection, repository_id: int, comment: IssueComment) -> bool:
+    """As `is_tied`."""
+    chosen = select(comments).where(
+        _of(comments, repository_id, [comment.number]), comments.c.id == comment.id
+    )
+    held = connection.execute(chosen.where(~comments.c.deleted)).first()
+    return held is not None and held.updated_at == comment.updated_at and held.body != comment.body
 
 
 def save_events(connection: Connection, repository_id: int, events: Sequence[IssueEvent]) -> None:
