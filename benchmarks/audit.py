@@ -151,11 +151,13 @@ def main() -> None:
             TRACEBRIDGE_DATA_DIR=str(scratch / "data"), TRACEBRIDGE_GITHUB_API_URL="http://127.0.0.1:9"
         )
         os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+        # With compiled modules, as after an ordinary installation.
+        os.environ.update(PYTHONDONTWRITEBYTECODE="", PYTHONPYCACHEPREFIX=str(scratch / "compiled"))
         small = as_clone(repeated(corpus, 1, backlog_grows=False), scratch / "small")
         large = as_clone(repeated(corpus, TIMES, backlog_grows=False), scratch / "large")
         grown = as_clone(repeated(corpus, TIMES, backlog_grows=True), scratch / "grown")
-        # Also prepares the dictionaries, which is done once on a machine.
-        measure("-m", "bot", "suggest", *small, "HEAD")
+        # Compiles the modules and prepares the dictionaries, which is done once on a machine.
+        measure("-m", "bot", "audit", *small, "HEAD~5..")
 
         audit = ("-m", "bot", "audit", "--format", "html")
         usual = measure(*audit, *small)

@@ -59,6 +59,13 @@ origin_options = _together(
     ),
     click.option("--repo", metavar="OWNER/NAME", help="The clone's repository.  [default: from FILE or git]"),
     click.option(
+        "--former-name",
+        "former_names",
+        metavar="OWNER/NAME",
+        multiple=True,
+        help="An earlier name of the repository, whose references count too.",
+    ),
+    click.option(
         "--encoding",
         metavar="NAME",
         callback=_encoding,
@@ -99,6 +106,7 @@ def make_origin(settings: "Settings", options: dict[str, Any], name: str = "") -
         clone=options["clone"] or Path(),
         issue_files=options["issue_files"],
         spelling=Spelling(options["encoding"], options["date_order"], options["zone"]),
+        former_names=[repository_name(former, settings.web_url) for former in options["former_names"]],
         wait=options["wait"],
     )
 

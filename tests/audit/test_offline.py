@@ -109,6 +109,16 @@ def test_another_spelling_of_the_issues_gives_the_same_report(audit, example, tm
     assert saved("c.csv", header, "%Y/%m/%d %H:%M:%S", "gbk") == clean
 
 
+def test_a_possible_former_name_is_pointed_out_and_counts_when_given(audit, example, tmp_path):
+    moved = Repo(tmp_path / "moved")
+    moved.commit("Round once\n\nFixes https://github.com/dana/widgets/issues/1", day=95)
+    options = ("--git", moved.path, "--issues", example.issues)
+    report = audit(options=options)
+    assert not report["changes"][0]["issues"] and "--former-name dana/widgets" in report["scope"]["gaps"][0]
+    report = audit("--former-name", "Dana/Widgets", options=options)
+    assert (report["changes"][0]["closes"], report["scope"]["gaps"]) == ([1], [])
+
+
 def test_fail_under_gates_after_writing_the_report(run, example, tmp_path):
     run("audit", *example.options, "--fail-under", "37.5%")
     result = run("audit", *example.options, "--fail-under", 38, "--output", tmp_path / "a.html", status=1)

@@ -129,6 +129,13 @@ def test_a_fast_forward_keeps_its_commits_together(audit, project):
     assert pulls(audit())[pull.number] == ([5], 2)
 
 
+def test_a_reference_under_a_former_name_counts(run, project, github):
+    github.create_repository("acme/plans", admin="alice")
+    project.push("Send a fax, fixes acme/widgets#5, see acme/plans#2 and acme/gone#1", {"fax.py": "x"})
+    project.rename("gadgets")
+    assert json.loads(run("audit", "acme/gadgets", "--format", "json").stdout)["units"][0]["issues"] == [5]
+
+
 def test_a_deleted_issue_is_gone_a_day_later(audit, github, project):
     audit()
     project.issues[1].delete()

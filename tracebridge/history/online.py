@@ -114,6 +114,15 @@ class Source:
         self._titles.save({str(number): titles for number, titles in new.items()})
         return with_titles(tracker, {**known, **new})
 
+    def answers_to(self, name: str) -> bool:
+        """GitHub redirects a former name, until someone takes it."""
+        try:
+            return self.ask(RepositoryApi(self.api.client, name).info).id == self.info.id
+        except Unavailable:
+            raise
+        except GitHubError:
+            return False
+
     def _update(self, relist_after: timedelta, event_pages: int | None) -> None:
         now, api, ask = self.api.client.now, self.api, self.ask
         if now - (self._issues.position.begun or now) > relist_after:

@@ -12,6 +12,7 @@ from tracebridge.history.clone import common_folder, remote_name
 from tracebridge.history.exports.files import Spelling, read_export
 from tracebridge.history.reader import Span, read_history
 from tracebridge.history.records import History
+from tracebridge.history.renames import possible_former_names, with_former_names
 from tracebridge.history.snapshot import save_snapshot, snapshot_path
 from tracebridge.output.progress import Progress
 from tracebridge.settings import Settings
@@ -28,6 +29,7 @@ class Origin:
     clone: Path | None = None
     issue_files: Sequence[Path] = ()
     spelling: Spelling = field(default_factory=Spelling)
+    former_names: Sequence[str] = ()
     wait: bool = False
 
 
@@ -78,7 +80,14 @@ def _from_files(
         span=span,
         progress=progress,
     )
-    yield replace(history, gaps=(*export.warnings, *history.gaps)), origin.clone
+    history = with_former_names(history, origin.former_names)
+    name = history.repository.lower().partition("/")[2]
+    namesakes = [other for other in possible_former_names(history) if other.endswith(f"/{name}")]
+    hints = [
+        f"References to {other} were not counted. If the repository had that name, pass --former-name {other}"
+        for other in namesakes[:1]
+    ]
+    yield replace(history, gaps=(*export.warnings, *history.gaps, *hints)), origin.clone
 
 
 @contextmanager
@@ -103,6 +112,8 @@ def _from_github(
                 span=span,
                 progress=progress,
             )
+            former = [name for name in possible_former_names(history) if source.answers_to(name)]
+            history = with_former_names(history, [*origin.former_names, *former])
             yield replace(history, gaps=(*source.gaps, *history.gaps)), source.mirror
     except Postponed as error:
         raise Postponed(f"{error} Run the same command then, or now with --wait.") from None

@@ -5,11 +5,6 @@ import re
 import shutil
 from collections.abc import Iterable, Sequence
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
 # Control characters, lone surrogates, and the marks that reorder what follows them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -21,6 +16,12 @@ def one_line(text: str) -> str:
 
 def text_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """A table as wide as the terminal. A cell that is a list or tuple takes one line for each item."""
+    # Here, as most users of this module want `one_line` alone, and quickly.
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for column in columns:
         table.add_column(column, overflow="fold")
