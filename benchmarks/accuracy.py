@@ -201,7 +201,7 @@ def score_in_process(rounds: Rounds, *, cold: bool, hindsight: bool) -> None:
                 top=10,
                 hindsight=hindsight,
             )
-            silence = {change["id"]: {"suggested": []} for change in changes}
+            silence: Row = {change["id"]: {"suggested": []} for change in changes}
             return silence | {change.id: answer_row(change, answer) for change, answer in answers}
 
         rows[name] = scorer["live_figures"](run, issues, changes, cold)

@@ -124,6 +124,14 @@ def test_a_reason_pairs_translated_words():
     assert ("database", "数据库") in zip(terms[::2], terms[1::2], strict=True)
 
 
+def test_the_titles_translated_pairs_come_first_and_a_lone_plain_word_is_left_out():
+    issue = replace(ISSUES[2], title="上传图片失败", body="服务器内存不足，数据库连接超时。keep")
+    change = replace(CHORE, title="Fix image upload", body="Keep the server database connection in memory.")
+    found = reasons(filled([issue]).rank(change, day(30)))
+    assert set(found["translation"].terms[:4]) == {"image", "图片", "upload", "上传"}
+    assert "words" not in found
+
+
 def test_a_foreign_comment_in_the_diff_is_translated():
     change = replace(CHORE, title="wip", files=(ChangedFile("a.py", "# 文档：重试"),))
     answer = filled().rank(change, day(30))

@@ -23,7 +23,7 @@ from tracebridge.text.analyzer import Analyzer
 
 MAX_REASONS = 3
 SHOWN_WORDS = 4
-SHOWN_PAIRS = 2
+SHOWN_PAIRS = 4
 # In log-odds. Less than this is no reason.
 LEAST_LIFT = 0.1
 # Words more common than this say nothing to a reader.
@@ -59,6 +59,24 @@ def _words(analyzer: Analyzer, text: str, translation: str) -> dict[str, Word]:
     return words | {term: Word(word) for term, word in analyzer.written_forms(text).items()}
 
 
+def _chosen(found: list[tuple[float, Reason]]) -> tuple[Reason, ...]:
+    """Those with the most lift. All translated pairs make one reason, in the order in which they came."""
+    pairs = tuple(term for _, reason in found if reason.kind == "translation" for term in reason.terms)
+    by_kind = {reason.kind: reason for _, reason in sorted(found, key=lambda pair: -pair[0])}
+    if pairs:
+        by_kind["translation"] = Reason("translation", pairs[: 2 * SHOWN_PAIRS])
+    telling = [reason for reason in by_kind.values() if not _is_one_plain_word(reason)]
+    return tuple((telling or list(by_kind.values()))[:MAX_REASONS])
+
+
+def _is_one_plain_word(reason: Reason) -> bool:
+    """An everyday word that two long texts share convinces nobody."""
+    if reason.kind not in _FIELDS or reason.kind == "title" or len(reason.terms) > 1:
+        return False
+    word = reason.terms[0]
+    return word.isascii() and word.isalpha() and word[1:].islower()
+
+
 class Explainer:
     def __init__(
         self,
@@ -79,10 +97,7 @@ class Explainer:
         for kind in sorted(lifts, key=lambda kind: (kind != "title", -lifts[kind])):
             reasons = self._shared(kind, entry, theirs, said) if kind in _FIELDS else self._fact(kind, entry)
             found += [(lifts[kind], reason) for reason in reasons]
-        by_kind: dict[str, Reason] = {}
-        for _, reason in sorted(found, key=lambda pair: -pair[0]):
-            by_kind.setdefault(reason.kind, reason)
-        return tuple(by_kind.values())[:MAX_REASONS] or tuple(self._shared("words", entry, theirs, said))
+        return _chosen(found or [(0, reason) for reason in self._shared("words", entry, theirs, said)])
 
     def _lifts(self, position: int) -> dict[str, float]:
         lifts: defaultdict[str, float] = defaultdict(float)
@@ -109,7 +124,7 @@ class Explainer:
             if not our.english and not their.english and len(words) < SHOWN_WORDS:
                 words.append(their.written)
                 said.add(key)
-            elif our.english + their.english and our.written.lower() != key and len(pairs) < 2 * SHOWN_PAIRS:
+            elif (our.english or their.english) and our.written.lower() != key:
                 pairs += [our.written, their.written]
                 said.add(key)
         if words:
