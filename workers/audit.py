@@ -15,7 +15,7 @@ from tracebridge.history.remote import Remote
 from tracebridge.output.progress import Progress
 from tracebridge.review.queue import review_queue
 from tracebridge.store import artifacts, audits, changes, issues, proposals
-from tracebridge.testlinks.testmap import TestMap
+from tracebridge.testlinks.testmap import ARTIFACT, TestMap
 from workers.job import Job
 
 SECONDS_BETWEEN_NOTES = 1
@@ -29,7 +29,7 @@ def run(job: Job) -> None:
         history = _history(job, Path(folder), progress)
     with job.database.read() as connection:
         reviews = audits.reviews(connection, repository.id)
-        test_map = artifacts.get(connection, repository.id, "testmap")
+        test_map = artifacts.get(connection, repository.id, ARTIFACT)
     analyzer = job.services.indexes.analyzer(repository)
     report = audit(
         history,
@@ -55,7 +55,7 @@ def _history(job: Job, folder: Path, progress: Progress) -> History:
     remote = Remote(f"{web_url}/{repository.full_name}.git", job.api.client.token())
     # An empty repository has no branch to fetch.
     if remote.refs(folder, "HEAD"):
-        remote.fetch(folder, [f"+refs/heads/{repository.default_branch}:refs/heads/main"])
+        remote.fetch(folder, ["+HEAD:refs/heads/main"])
     git(folder, "symbolic-ref", "HEAD", "refs/heads/main")
     # After the commits, so that whatever they refer to is known.
     with job.database.read() as connection:

@@ -1,5 +1,6 @@
 """Every address of the dashboard. A view of a repository is reached only through the access check."""
 
+import gc
 from collections.abc import Callable
 from functools import partial, wraps
 
@@ -40,6 +41,9 @@ _OF_REPOSITORY: list[tuple[str, str, View]] = [
 
 def dashboard_routes(settings: Settings, dispatcher: Dispatcher) -> Blueprint:
     """The app must have the layout and CSRF protection."""
+    # A large report is a million small objects. At the default pace, most of the time to build one
+    # goes to looking through them for garbage again and again.
+    gc.set_threshold(50_000)
     site = Site(settings, dispatcher)
     routes = Blueprint("dashboard", __name__)
     for method, path, view in _OF_SITE:

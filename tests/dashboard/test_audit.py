@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from bot.cli.main import main
 from tests.app.shop import FIX
-from tests.dashboard.visitors import ON_BOTH_DATABASES, SHOP, owed, run_audit
+from tests.dashboard.visitors import ON_BOTH_DATABASES, SHOP, owed, pair, run_audit
 from tracebridge.store import audits, repositories
 from workers.runner import MAX_ATTEMPTS
 
@@ -117,6 +117,17 @@ def test_findings_are_paged_and_filtered(app, shop, alice):
     assert sorted(map(int, re.findall(r"Tidy corner (\d+)", first + last))) == list(range(30))
     assert 'href="?q=tidy&amp;page=2"' in alice.get(f"{unlinked}?q=tidy&page=-3").text
     assert alice.get(f"{SHOP}/audit/findings/other").status_code == 404
+
+
+def test_each_figure_on_the_audit_page_is_the_length_of_its_list(app, shop, alice):
+    shop.push("Tidy up, see #99", {"notes.txt": "tidy"})
+    shop.issues[3].close()
+    app.settle()
+    run_audit(app, shop)
+    alice.decide("confirm", pair(shop, shop.branches["main"].parents[0].sha, 4))
+    figures = re.findall(r'href="([^"]+/findings/\w+)"><b>(\d+)', alice.get(SHOP).text)
+    assert [int(figure) for _, figure in figures] == [3, 2, 1, 1, 2]
+    assert [alice.get(url).text.count("<tr>") - 1 for url, _ in figures] == [3, 2, 1, 1, 2]
 
 
 def test_exports_download_under_the_repositorys_name(audited, alice):

@@ -117,6 +117,20 @@ def test_a_link_made_on_github_after_the_audit_is_written_and_not_confirmed(app,
     assert "Linked by people bob by command" in alice.read(f"{SHOP}/decisions")
 
 
+def test_a_link_removed_on_github_after_the_audit_no_longer_counts(app, audited, alice):
+    audited.pulls[7].edit(body="Just a theme", by="bob")
+    app.settle()
+    unit = alice.unit("pull-7")
+    assert (unit["status"], unit["closes"], unit["reviews"][0]["by"]) == ("unlinked", [], "bob")
+
+
+def test_a_new_title_shows_without_another_audit(app, audited, alice):
+    assert ISSUE[0] in alice.read(f"{SHOP}/audit/findings/closed")
+    audited.issues[1].edit(title="Coupons count double")
+    app.settle()
+    assert "#1 Coupons count double" in alice.read(f"{SHOP}/audit/findings/closed")
+
+
 def test_a_dismissal_on_github_sticks_in_the_audit(app, audited, alice):
     audited.pulls[6].comment("/tracebridge dismiss", by="bob")
     app.settle()

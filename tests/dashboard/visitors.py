@@ -33,7 +33,7 @@ class Visitor:
         return words(answer)
 
     def post(self, path, **fields):
-        token = re.search(r'name="csrf_token" value="([^"]+)"', self.get("/").text)[1]
+        token = re.search(r'name="csrf_token" value="([^"]+)"', self.get("/?q=none").text)[1]
         return self.client.post(path, data={"csrf_token": token, **fields})
 
     def offered(self, path=f"{SHOP}/review"):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
@@ -14,8 +14,12 @@ from tracebridge.store.decisions import EVERY_ISSUE, Decision
 from tracebridge.store.tables import issues
 
 _REPORT, _TOTALS, _PROGRESS = "audit", "audit totals", "audit progress"
-# `current` works these out again.
+# `with_decisions` works these out again.
 _DERIVED = ("changes", "closed_without_change", "open_but_fixed", "broken_references", "coverage_over_time")
+
+
+# Pairs of an issue's number and its title.
+Titles = tuple[tuple[Any, ...], ...]
 
 
 class Stage(NamedTuple):
@@ -24,16 +28,19 @@ class Stage(NamedTuple):
     total: int | None = None
 
 
-def stored_form(report: Report) -> dict[str, object]:
+def stored_form(report: Report) -> dict[str, Any]:
     """Slow for a large report, so make it before the transaction."""
     untitled = tuple(issue.model_copy(update={"title": ""}) for issue in report.issues)
     bare = report.model_copy(update={"issues": untitled})
     return bare.model_dump(mode="json", exclude=set(_DERIVED), exclude_defaults=True)
 
 
-def save(connection: Connection, repository_id: int, stored: Mapping[str, object], at: datetime) -> None:
+def save(connection: Connection, repository_id: int, stored: Mapping[str, Any], at: datetime) -> None:
     artifacts.put(connection, repository_id, _REPORT, stored, at)
-    artifacts.put(connection, repository_id, _TOTALS, stored.get("coverage", {}), at)
+    highest = max((issue["number"] for issue in stored.get("issues", ())), default=0)
+    artifacts.put(
+        connection, repository_id, _TOTALS, {**stored.get("coverage", {}), "highest issue": highest}, at
+    )
     artifacts.remove(connection, repository_id, _PROGRESS)
 
 
@@ -42,7 +49,7 @@ def made_at(connection: Connection, repository_id: int) -> datetime | None:
 
 
 def load(connection: Connection, repository_id: int) -> Report:
-    """As it was stored. Show only what `current` makes of it."""
+    """As it was stored. It needs `with_titles`, then `with_decisions`."""
     return Report.model_validate(artifacts.get(connection, repository_id, _REPORT) or {})
 
 
@@ -61,30 +68,39 @@ def progress(connection: Connection, repository_id: int) -> Stage:
 
 
 def reviews(connection: Connection, repository_id: int) -> list[Review]:
-    return list(_reviews(_own_decisions(connection, repository_id), ()))
+    return list(_reviews(own_decisions(connection, repository_id), ()))
 
 
-def current(connection: Connection, repository_id: int, stored: Report, at: datetime) -> Report:
-    """The report made at that time, under today's decisions and without the issues deleted since."""
+def titles(connection: Connection, repository_id: int) -> Titles:
+    """Of the issues that the audit knew and that still exist."""
+    highest = artifacts.get(connection, repository_id, _TOTALS)["highest issue"]
     listed = select(issues.c.number, issues.c.title).filter_by(repository_id=repository_id, deleted=False)
-    titles = {row.number: row.title for row in connection.execute(listed)}
-    gone = {issue.number for issue in stored.issues} - titles.keys()
-    rows = tuple(
-        issue.model_copy(update={"title": titles[issue.number]})
-        for issue in stored.issues
-        if issue.number not in gone
-    )
-    known = {issue.number for issue in rows}
-    decided = _own_decisions(connection, repository_id)
-    # These went with an edit of the description, so the change's written links are no longer the audit's.
-    edited = {one.change_id for one in decided if one.source != "review" and one.decided_at > at}
-    rewritten = changes.by_id(connection, repository_id, edited)
-    units = tuple(_without(_relinked(unit, rewritten.get(unit.id), known), gone) for unit in stored.units)
-    report = stored.model_copy(update={"issues": rows, "units": units})
-    return conclude(report, (review for review in _reviews(decided, units) if review.issue in known))
+    return tuple(map(tuple, connection.execute(listed.where(issues.c.number <= highest).order_by("number"))))
 
 
-def _own_decisions(connection: Connection, repository_id: int) -> list[Decision]:
+def with_titles(stored: Report, titles: Titles) -> Report:
+    """An issue that has none was deleted or moved since the audit, and is taken out."""
+    named = dict(titles)
+    gone = {issue.number for issue in stored.issues} - named.keys()
+    kept = (issue for issue in stored.issues if issue.number not in gone)
+    rows = tuple(issue.model_copy(update={"title": named[issue.number]}) for issue in kept)
+    return stored.model_copy(update={"issues": rows, "units": tuple(_without(u, gone) for u in stored.units)})
+
+
+def with_decisions(
+    connection: Connection, report: Report, decided: Sequence[Decision], at: datetime
+) -> Report:
+    """The findings of the audit that was made at that time, under these decisions."""
+    known = {issue.number for issue in report.issues}
+    units = {unit.id: unit for unit in report.units}
+    for one in decided:
+        if one.change_id in units and one.issue in known:
+            units[one.change_id] = _relinked(connection, units[one.change_id], one, at)
+    report = report.model_copy(update={"units": tuple(units.values())})
+    return conclude(report, (review for review in _reviews(decided, report.units) if review.issue in known))
+
+
+def own_decisions(connection: Connection, repository_id: int) -> list[Decision]:
     """An audit covers no other repository's issues."""
     every = decisions.load(connection, repository_id)
     return [decision for decision in every if decision.issue_repository_id == repository_id]
@@ -112,13 +128,18 @@ def _reviews(decided: Sequence[Decision], units: Sequence[Unit]) -> Iterator[Rev
                 )
 
 
-def _relinked(unit: Unit, row: changes.ChangeRow | None, known: set[int]) -> Unit:
-    if row is None:
+def _relinked(connection: Connection, unit: Unit, decision: Decision, audited_at: datetime) -> Unit:
+    """With the link that the decision wrote into its description, or took out, if the audit missed that."""
+    number = decision.issue
+    # GitHub's times are whole seconds.
+    if decision.source == "removed" and decision.decided_at >= audited_at.replace(microsecond=0):
+        return _without(unit, {number}) if number in unit.issues else unit
+    if decision.source == "review" or not decision.accepted or number in unit.issues:
         return unit
-    closes = known.intersection(row.closes)
-    linked = closes | known.intersection(row.mentions)
-    unit = _without(unit, linked) if linked else unit
-    return unit.model_copy(update={"issues": tuple(sorted(linked)), "closes": tuple(sorted(closes))})
+    row = changes.get(connection, decision.issue_repository_id, unit.id)
+    closes = {*unit.closes, number} if row and number in row.closes else unit.closes
+    written = {"issues": tuple(sorted({*unit.issues, number})), "closes": tuple(sorted(closes))}
+    return _without(unit, {number}).model_copy(update=written)
 
 
 def _without(unit: Unit, numbers: Collection[int]) -> Unit:
