@@ -12,9 +12,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from tracebridge.evaluation.corpus import read_corpus
 from tracebridge.settings import load_settings
-from tracebridge.text import segments
 from tracebridge.text.detection import detect
 from tracebridge.text.loading import download_vectors, load_analyzer
+from tracebridge.text.tokens import plain_words
 
 CORPORA = Path(__file__).parents[2] / "shared" / "corpora" / "live"
 
@@ -71,7 +71,8 @@ def main() -> None:
         ours, theirs = (s.format(name=settings.vectors) for s in (FIRST_VECTOR, FIRST_VECTOR_BY_LIBRARIES))
         show("a process up to its first vector", process(ours), "tokenizers and safetensors", process(theirs))
     texts = [text for name in ("zh-paddle-models", "ja-kouchou-ai", "en-raku-doc") for text in reading(name)]
-    titles = [title for text in texts[::10] for title in segments.sentences(text)[:1] if title[0].isalpha()]
+    # langdetect raises an error on a title without words.
+    titles = [title for text in texts[::20] if plain_words(title := text.partition("\n")[0])]
     langdetect.detect("load the profiles")
     show(
         f"detection of {len(titles)} titles",
