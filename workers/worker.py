@@ -7,6 +7,8 @@ import time
 from collections.abc import Sequence
 
 from redis import RedisError
+from redis.backoff import ConstantBackoff
+from redis.retry import Retry
 from rq import SimpleWorker
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -41,7 +43,8 @@ def run_worker(settings: Settings, queues: Sequence[Queue]) -> None:
     if "bulk" in queues:
         # GitHub does not resend what it could not deliver while we were down.
         _services.dispatcher.request(catalog.catch_up())
-    connection = connect(settings)
+    # RQ's scheduler dies at the first error, so let a restart of Redis pass unnoticed.
+    connection = connect(settings, retry=Retry(ConstantBackoff(0.25), 40))
     worker = _Worker(
         [open_queue(name, connection) for name in queues], connection=connection, serializer="json"
     )

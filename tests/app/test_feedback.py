@@ -45,7 +45,7 @@ def test_a_command_adds_one_line_to_the_fresh_description(app, shop, pull, comma
 def test_buttons_work_on_a_fork(app, shop):
     pull = open_fix(shop, fork=True)
     app.settle()
-    assert [action["label"] for action in pull.check.actions] == ["Link #1", "Close #1", "Dismiss #1"]
+    assert [action["label"] for action in pull.check.actions] == ["Link #1", "Close on merge", "Dismiss #1"]
     for _ in range(2):
         pull.check.click(pull.check.actions[1]["identifier"], by="alice")
     app.settle()

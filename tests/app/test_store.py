@@ -29,7 +29,10 @@ def test_a_newer_database_is_refused(database):
 
 @pytest.mark.parametrize(
     ("url", "cause"),
-    [("mysql://a", "must start with"), ("postgres://me:hunter2@/a?host=/absent", "Cannot open")],
+    [
+        ("mysql://a", "must start with"),
+        ("postgres://me:hunter2@/a?host=/absent&password=hunter2", "Cannot open"),
+    ],
 )
 def test_a_bad_url_is_named_without_its_password(url, cause):
     with pytest.raises(TracebridgeError, match=cause) as caught:

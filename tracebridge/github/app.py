@@ -28,6 +28,7 @@ class AppApi:
             raise TracebridgeError("The App has no id or private key yet: finish the set-up.")
         self.settings = settings
         self.credentials = credentials
+        self._signed = (0, "")
         self.client = Client(settings, self._jwt)
         self.installation_client = lru_cache(CACHED_INSTALLATIONS)(self._installation_client)
 
@@ -88,10 +89,15 @@ class AppApi:
         return Client(self.settings, token.get, on_rejected=token.forget)
 
     def _jwt(self) -> str:
-        try:
-            return Auth.AppAuth(self.credentials.app_id, self.credentials.private_key).create_jwt()
-        except (PyJWTError, ValueError, TypeError):
-            raise TracebridgeError("The App's private key is not an RSA key in PEM form.") from None
+        # Reading the key takes longer than a request, so one JWT serves for a minute of its five.
+        minute = int(time.time() // 60)
+        if self._signed[0] != minute:
+            try:
+                auth = Auth.AppAuth(self.credentials.app_id, self.credentials.private_key)
+                self._signed = (minute, auth.create_jwt())
+            except (PyJWTError, ValueError, TypeError):
+                raise TracebridgeError("The App's private key is not an RSA key in PEM form.") from None
+        return self._signed[1]
 
 
 class _InstallationToken:

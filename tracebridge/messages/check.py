@@ -99,7 +99,7 @@ def _buttons(issue: IssueRef, style: Style) -> list[dict[str, str]]:
     return [
         {
             "label": style.say(f"buttons.{verb}", issue=f"#{issue.number}"),
-            "description": style.say(f"buttons.{verb}_hint"),
+            "description": style.say(f"buttons.{verb}_hint", issue=f"#{issue.number}"),
             "identifier": button_identifier(
                 Command(verb, issue.number, "" if issue.own else issue.repository_id)
             ),

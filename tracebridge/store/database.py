@@ -33,6 +33,10 @@ class Database:
         if self.is_sqlite:
             event.listen(self.engine, "connect", _prepare_sqlite)
 
+    def __str__(self) -> str:
+        """Where it is, without a password, which may also stand in the query."""
+        return str(self.url.difference_update_query(["password", "sslpassword"]))
+
     @contextmanager
     def read(self) -> Iterator[Connection]:
         with self.engine.connect() as connection:
@@ -61,7 +65,7 @@ class Database:
                 config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
                 command.upgrade(config, "head")
         except OperationalError as error:
-            raise TracebridgeError(f"Cannot open the database at {self.url}: {error.orig}") from None
+            raise TracebridgeError(f"Cannot open the database at {self}: {error.orig}") from None
         except CommandError:
             raise TracebridgeError("A newer tracebridge wrote this database: upgrade this one.") from None
 
