@@ -5,6 +5,7 @@ from click.testing import CliRunner
 
 from bot.cli.main import main
 from tests.ranking.project import CHORE, FIX, ISSUES, history
+from tests.text.translation_server import KEY, translation_server
 from tracebridge.evaluation.corpus import write_corpus
 from tracebridge.ranking.weights import read_weights, shipped_weights
 
@@ -30,6 +31,16 @@ def test_rank_writes_a_line_for_each_unlinked_change(run, tmp_path):
 
 def test_rank_gives_reasons_when_asked(run):
     assert "CSV" in " ".join(rows(run("rank small --reasons").stdout)[0]["candidates"][0]["reasons"])
+
+
+def test_rank_uses_the_translation_service_that_the_operator_names(run, monkeypatch):
+    before = rows(run("rank small --top 0").stdout)[1]["candidates"]
+    with translation_server() as server:
+        server.english[ISSUES[2].title] = CHORE.title
+        for name, value in (("", "deepl"), ("_URL", server.url), ("_KEY", KEY)):
+            monkeypatch.setenv(f"TRACEBRIDGE_TRANSLATOR{name}", value)
+        after = rows(run("rank small").stdout)[1]["candidates"]
+    assert before[0]["issue"] != after[0]["issue"] == 3
 
 
 @pytest.mark.parametrize(

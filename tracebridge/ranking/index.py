@@ -94,7 +94,7 @@ class Index(ABC):
         self._change_bags.pop(change.id, None)
 
     def estimated_bytes(self) -> int:
-        """Errs on the high side, and takes no longer for a long history."""
+        """A rough figure, which takes no longer to work out for a long history."""
         records = len(self.timeline.issues) + len(self.history.changes) + 2 * len(self._entries)
         characters = self.timeline.characters + self.history.characters
         return int(700 * records + 2 * characters + 170 * len(self.vocabulary) + 24 * self._matrix.nnz)

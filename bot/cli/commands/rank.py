@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from bot.cli.method_options import method_options
 from tracebridge.ranking.methods import DEFAULT, METHODS
 
 
@@ -32,21 +33,7 @@ from tracebridge.ranking.methods import DEFAULT, METHODS
 @click.option("--hindsight", is_flag=True, help="Also use what happened later, such as closings. For audits.")
 @click.option("--confidence", type=click.FloatRange(0, 1), help="The score that a suggestion needs.")
 @click.option("--reasons", is_flag=True, help="Say why each candidate is listed.")
-@click.option(
-    "--vectors", help='Word vectors: a model\'s name or folder, a fastText or word2vec file, or "none".'
-)
-@click.option("--vocabulary", type=click.IntRange(min=1), help="Keep only this many words of the vectors.")
-@click.option(
-    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, help="For lsi and lda."
-)
-@click.option(
-    "--distance",
-    type=click.Choice(["cosine", "hellinger"], case_sensitive=False),
-    default="cosine",
-    show_default=True,
-    help="Between topic vectors.",
-)
-@click.option("--topics", type=click.IntRange(min=1), help="The number of topics for lsi and lda.")
+@method_options
 def command(
     corpus: Path,
     output: str,
@@ -76,6 +63,7 @@ def command(
     from tracebridge.ranking.weights import read_weights
     from tracebridge.settings import load_settings
     from tracebridge.text.loading import load_analyzer
+    from tracebridge.text.prefetch import prefetch
 
     if method != DEFAULT and (weights or hindsight):
         raise click.UsageError(f"--weights and --hindsight belong to the default method, not to {method}.")
@@ -94,6 +82,7 @@ def command(
         distance=distance,
         topics=topics,
     )
+    prefetch(analyzer, records.issues, records.changes)
     answers = replay(
         ranker,
         records.issues,

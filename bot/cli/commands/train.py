@@ -33,6 +33,7 @@ def command(corpora: tuple[Path, ...], output: Path, adapt: bool) -> None:
     from tracebridge.ranking.weights import shipped_weights, write_weights
     from tracebridge.settings import load_settings
     from tracebridge.text.loading import load_analyzer
+    from tracebridge.text.prefetch import prefetch
 
     if adapt and len(corpora) > 1:
         raise click.UsageError("--adapt takes one corpus.")
@@ -40,6 +41,8 @@ def command(corpora: tuple[Path, ...], output: Path, adapt: bool) -> None:
         raise click.BadParameter(f"there is no folder {output.parent}", param_hint="--output")
     records = [read_corpus(folder) for folder in corpora]
     analyzer = load_analyzer(load_settings())
+    for corpus in records:
+        prefetch(analyzer, corpus.issues, corpus.changes)
     if adapt:
         result = adaptation.adapt(records[0].issues, records[0].changes, analyzer)
         click.echo(f"shipped: {_line(result.before)}\nadapted: {_line(result.after)}")
