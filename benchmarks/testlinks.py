@@ -22,6 +22,8 @@ from tracebridge.testlinks.sources import read_directory
 # A copy's packages get names of their own, so that it is more code and not the same code again.
 _PACKAGES = re.compile(r"\b(?=(?:apache|tracebridge|workers|bot|tests)[./ ])")
 
+_DECLARATIONS = {".java": b"\nclass Added {}\n", ".py": b"\nclass Added: ...\n"}
+
 
 class Cost(NamedTuple):
     seconds: float
@@ -77,12 +79,15 @@ def main(checkouts: Path | None) -> None:
         )
         (usual / edited).write_bytes(files[edited].replace(b"return ", b"return -", 1))
         second = _run(usual, work / "data")
+        (usual / edited).write_bytes(files[edited] + _DECLARATIONS[Path(edited).suffix])
+        third = _run(usual, work / "data")
         doc2vec = _run(usual, work / "paper", "--method=doc2vec")
         tenfold = _run(large, work / "more")
     print_row("Test links", "Ratio", "Target", "Measured")
     for title, one, other, target in (
         ("doc2vec / default", doc2vec, first, "at least 10 on Commons Math"),
-        ("after one edit / first run", second, first, "under 0.2 on Commons Math"),
+        ("after an edit in a function / first run", second, first, "under 0.2 on Commons Math"),
+        ("after a new declaration / first run", third, first, "-"),
         ("ten times the input / usual", tenfold, first, "at most 12"),
     ):
         print_row(title, one.seconds / other.seconds, target, f"{one.seconds:.2f} s / {other.seconds:.2f} s")

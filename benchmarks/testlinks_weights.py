@@ -67,7 +67,9 @@ def fit(questions: Iterable[Question]) -> dict[str, float]:
         cost = weight @ np.log(totals) - (weight[group] * answer) @ scores + penalty @ values**2 / 2
         return cost, matrix.T @ error + penalty * values
 
-    fitted = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
+    # Wording is all that is left when a test calls nothing, a case that the labels hardly hold.
+    bounds = [(0.5 if name == "text" else None, None) for name in names]
+    fitted = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds).x
     return {name: round(float(value), 2) for name, value in zip(names, fitted, strict=True)}
 
 

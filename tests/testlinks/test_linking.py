@@ -107,3 +107,24 @@ def test_an_unanswered_test_counts_against_the_method():
     named, blind = (evaluate(find_links(files, Method("naming", hide_names=hide))) for hide in (False, True))
     assert (named.tests, named.judged, named.top_1) == (3, 2, 1)
     assert (blind.judged, blind.top_5, blind.confident_precision) == (2, 0, None)
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        ("shop/tax.py", "round(", "int("),
+        ("shop/tax.py", "def vat", "def rate(): pass\ndef vat"),
+        ("shop/__init__.py", ".cart import Cart", ".mailer import send_receipt as Cart"),
+        ("tests/conftest.py", "return", "shop.mailer.send_receipt()\n            return"),
+        ("tests/test_cart.py", "cart.add", "cart.empty_out"),
+    ],
+)
+def test_after_an_edit_the_cache_gives_what_a_fresh_run_gives(tmp_path, path, old, new):
+    def described(files, cache):
+        links = find_links(sources(files), Method(), cache).links
+        return [(repr(test), repr(link)) for test in links for link in links[test]]
+
+    edited = PYTHON | {path: PYTHON[path].replace(old, new)}
+    assert edited != PYTHON
+    assert described(PYTHON, tmp_path) == described(PYTHON, tmp_path) == described(PYTHON, None)
+    assert described(edited, tmp_path) == described(edited, None)

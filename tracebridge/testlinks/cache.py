@@ -4,10 +4,11 @@ import hashlib
 import json
 import logging
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from tracebridge.output.progress import Progress, no_progress
 from tracebridge.testlinks.facts import Facts
@@ -16,11 +17,7 @@ from tracebridge.testlinks.parsing import read_facts
 
 # The oldest entries go once there are more than this many.
 MAX_CACHED_FILES = 100_000
-_READERS = (
-    "testlinks/languages/*.py",
-    "text/*.py",
-    *(f"testlinks/{name}.py" for name in ("chains", "facts", "parsing", "vocabulary")),
-)
+_READERS = ("testlinks/languages/*.py", "testlinks/*.py", "text/*.py")
 
 logger = logging.getLogger(__name__)
 
@@ -30,11 +27,12 @@ def load_facts(
 ) -> dict[str, Facts]:
     """Each file's facts. Without a folder, nothing is kept."""
     keys = {path: _key(path, data) for path, data in sources.items()} if folder else {}
-    found = _read(folder, keys) if folder else {}
+    stored = read_values(folder, keys.values()) if folder else {}
+    found = {path: Facts.from_json(stored[key]) for path, key in keys.items() if key in stored}
     missing = [path for path in sources if path not in found]
     found.update(_parsed(sources, missing, progress))
     if folder and missing:
-        _write(folder, {keys[path]: found[path] for path in missing})
+        write_values(folder, {keys[path]: found[path].to_json() for path in missing})
     return {path: found[path] for path in sources}
 
 
@@ -49,15 +47,15 @@ def _parsed(
 
 
 def _key(path: str, data: bytes) -> str:
-    return hashlib.sha256(_version() + path.rpartition(".")[2].encode() + b"\0" + data).hexdigest()
+    return f"{hashlib.sha256(data).hexdigest()}.{path.rpartition('.')[2]}"
 
 
 @cache
-def _version() -> bytes:
-    """Changes with the code that reads facts, so that none is ever stale after an upgrade."""
+def _version() -> str:
+    """Changes with the code that makes the values, so that none is ever stale after an upgrade."""
     package = Path(__file__).parents[1]
     contents = sorted(module.read_bytes() for pattern in _READERS for module in package.glob(pattern))
-    return hashlib.sha256(b"".join(contents)).digest()
+    return hashlib.sha256(b"".join(contents)).hexdigest()[:16]
 
 
 def _connect(folder: Path) -> sqlite3.Connection:
@@ -66,21 +64,24 @@ def _connect(folder: Path) -> sqlite3.Connection:
     return connection
 
 
-def _read(folder: Path, keys: Mapping[str, str]) -> dict[str, Facts]:
+def read_values(folder: Path, keys: Iterable[str]) -> dict[str, Any]:
     query = "SELECT key, facts.value FROM facts WHERE key IN (SELECT value FROM json_each(?))"
     try:
         with closing(_connect(folder)) as connection:
-            stored = dict(connection.execute(query, [json.dumps(list(keys.values()))]))
+            rows = connection.execute(query, [json.dumps([_version() + key for key in keys])])
+            return {key.removeprefix(_version()): json.loads(value) for key, value in rows}
     except sqlite3.Error as error:
         logger.warning("The cache in %s cannot be read: %s", folder, error)
         return {}
-    return {path: Facts.from_json(json.loads(stored[key])) for path, key in keys.items() if key in stored}
 
 
-def _write(folder: Path, facts: Mapping[str, Facts]) -> None:
-    rows = ((key, json.dumps(item.to_json(), separators=(",", ":"))) for key, item in facts.items())
+def write_values(folder: Path, values: Mapping[str, Any]) -> None:
+    rows = ((_version() + key, json.dumps(value, separators=(",", ":"))) for key, value in values.items())
     try:
         with closing(_connect(folder)) as connection, connection:
+            connection.execute(
+                "DELETE FROM facts WHERE key < :version OR key > :version || '~'", {"version": _version()}
+            )
             connection.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", rows)
             oldest = "DELETE FROM facts WHERE rowid <= (SELECT max(rowid) FROM facts) - ?"
             connection.execute(oldest, [MAX_CACHED_FILES])

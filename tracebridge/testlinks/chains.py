@@ -26,9 +26,9 @@ class Chains:
         if kind.endswith("identifier") and not node.child_count:
             return self._local(text_of(node) or UNKNOWN)
         if kind in language.calls:
-            if node.id not in self._calls:
-                self._calls[node.id] = self._call(node, *language.calls[kind], depth + 1)
-            return self._calls[node.id]
+            if not (chain := self._calls.get(node.id)):
+                chain = self._calls[node.id] = self._call(node, *language.calls[kind], depth + 1)
+            return chain
         if kind in language.members:
             holder, member = language.members[kind]
             start = node.child_by_field_name(holder) if holder else node.child(0)
@@ -62,6 +62,6 @@ def _inside(node: Node, place: str | int) -> Node | None:
 
 
 def _extended(chain: str, name: str) -> str:
-    if not name.lstrip("#").replace("$", "_").isidentifier():
+    if not name.isidentifier() and not name.lstrip("#").replace("$", "_").isidentifier():
         return UNKNOWN
     return f"{UNKNOWN if chain.count('.') >= LONGEST_CHAIN else chain}.{name}"

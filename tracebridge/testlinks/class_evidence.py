@@ -3,8 +3,9 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from pathlib import Path
 
+from tracebridge.testlinks.contacts import NO_CONTACT, Contact, find_contacts
 from tracebridge.testlinks.model import Evidence
 from tracebridge.testlinks.outline import Outline
 from tracebridge.testlinks.project import File, Scope
@@ -15,35 +16,10 @@ from tracebridge.testlinks.usage import Usages
 # Candidates for one test: those that it uses most, and those nearest in wording.
 MOST_USED = 10
 MOST_SIMILAR = 4
-MOST_INHERITED = 50
-
-
-@dataclass(slots=True)
-class Contact:
-    """What one test does with one production file."""
-
-    calls: float = 0
-    # The shares of its test functions that use the file, and that call it last before an assertion.
-    spread: float = 0
-    last: float = 0
-    built: float = 0
-    set_up: float = 0
-    imported: bool = False
-    passed_on: bool = False
-    extended: bool = False
-    members: dict[Scope, float] = field(default_factory=dict)
-    units: dict[Scope, float] = field(default_factory=dict)
-
-    @property
-    def strength(self) -> float:
-        return math.log1p(self.calls) + self.spread + self.set_up + self.extended + self.imported / 2
-
-
-NO_CONTACT = Contact()
 
 
 class ClassEvidence:
-    def __init__(self, usages: Usages) -> None:
+    def __init__(self, usages: Usages, cache: Path | None = None) -> None:
         self._usages, self._project = usages, usages.project
         self._units: dict[File, list[Scope]] = defaultdict(list)
         self._by_name: dict[str, list[File]] = defaultdict(list)
@@ -52,7 +28,10 @@ class ClassEvidence:
             if unit.kind == "class":
                 self._by_name[unit.name].append(unit.file)
         self.texts = Texts(self._units, usages.tests)
-        self.contacts = {test: self._contacts(test, cases) for test, cases in usages.tests.items()}
+        self.contacts = {
+            test: {file: contact for file, contact in contacts.items() if file in self._units}
+            for test, contacts in find_contacts(usages, cache).items()
+        }
         self._users: dict[File, list[float]] = defaultdict(list)
         self._callers: Counter[Scope] = Counter()
         for contacts in self.contacts.values():
@@ -178,55 +157,6 @@ class ClassEvidence:
         if file not in self._outlines:
             self._outlines[file] = Outline(file, self._units[file], self._usages.resolver, self.texts.rarity)
         return self._outlines[file]
-
-    def _contacts(self, test: Scope, cases: list[Scope]) -> dict[File, Contact]:
-        found: dict[File, Contact] = defaultdict(Contact)
-        resolver = self._usages.resolver
-        scopes = self._project.units[test]
-        # A class with no tests of its own is what it inherits.
-        if not cases:
-            bases = [base for base in resolver.ancestors(test)[1:] if base in self._usages.tests]
-            inherited = [case for base in bases for case in self._usages.tests[base]][:MOST_INHERITED]
-            scopes, cases = [*scopes, *inherited], [*cases, *inherited]
-        for scope in scopes:
-            self._add(found, scope, 1 / len(cases) if scope.definition.is_test else 0)
-            for base in resolver.ancestors(scope)[1:2] if scope.kind == "class" else ():
-                found[base.file].extended = True
-        for step in resolver.imported(test.file) if not test.file.language.implicit_this else ():
-            if source := step.target or step.receiver:
-                found[source.file].imported = True
-        return {file: contact for file, contact in found.items() if file in self._units}
-
-    def _add(self, found: dict[File, Contact], scope: Scope, share: float) -> None:
-        """`share` is the scope's part of the test functions: none for a helper or set-up method."""
-        usage = self._usages.of(scope)
-        touched: dict[File, float] = {}
-        built = set()
-        for used, count in usage.everything().items():
-            target, unit = used
-            file, calls, is_constructor = unit.file, usage.direct.get(used, 0), target.is_constructor
-            contact, certainty = found[file], count if count < 1 else 1
-            contact.calls += calls or certainty / 2
-            if certainty > contact.members.get(target, 0):
-                contact.members[target] = certainty
-            if certainty > touched.get(file, 0):
-                touched[file] = certainty
-            # Inputs and errors are only constructed, so that says less about which class of a file is meant.
-            weight = (certainty + 0.2 if calls else 0.2) * (0.3 if is_constructor else 1)
-            contact.units[unit] = contact.units.get(unit, 0) + weight
-            # An import of a package that passes on the names of its files reaches this far.
-            if calls >= 1 and target.parent is file.scopes[0] and not file.language.implicit_this:
-                contact.passed_on = True
-            if is_constructor:
-                built.add(file)
-        for file, certainty in touched.items():
-            found[file].spread += share * certainty
-        for file in built:
-            found[file].built += share
-            found[file].set_up = found[file].set_up or not share
-        checks = sum(usage.last.values())
-        for (_, unit), count in usage.last.items():
-            found[unit.file].last += share * count / checks
 
 
 def _raise(evidence: Evidence, name: str, value: float) -> None:

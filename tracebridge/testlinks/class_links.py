@@ -1,8 +1,10 @@
 """The default method at class level: weigh the evidence, add what the names say, and give reasons."""
 
 from functools import lru_cache
+from pathlib import Path
 
-from tracebridge.testlinks.class_evidence import NO_CONTACT, ClassEvidence, Contact
+from tracebridge.testlinks.class_evidence import ClassEvidence
+from tracebridge.testlinks.contacts import NO_CONTACT, Contact
 from tracebridge.testlinks.conventions import Convention, module_name
 from tracebridge.testlinks.layout import stem_of
 from tracebridge.testlinks.links import Link, Links
@@ -20,12 +22,12 @@ NAME_WEIGHTS = {"named": 10.0, "namesake": 3.0, "part_of_name": 5.0, "named_memb
 
 
 class ClassLinker:
-    def __init__(self, usages: Usages, weights: Weights | None = None) -> None:
+    def __init__(self, usages: Usages, weights: Weights | None = None, cache: Path | None = None) -> None:
         self._tests = usages.tests
         self._code = set(usages.project.code_units)
         self._weights = {**(weights or shipped_weights("class")), **NAME_WEIGHTS}
         self._convention = Convention(usages.project)
-        self.evidence = ClassEvidence(usages)
+        self.evidence = ClassEvidence(usages, cache)
 
     def links(self) -> Links:
         return {test: self._links(test) for test in self._tests}

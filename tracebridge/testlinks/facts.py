@@ -5,8 +5,10 @@ number of arguments in the brackets. Local variables are already replaced by wha
 chain starts at a name that the rest of the project can explain, or at one of the marks below.
 """
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, Literal
 
 # Starts a chain whose type is not known. The variable's name follows as a hint: `?res.send(1)`.
@@ -35,7 +37,7 @@ class Definition:
     end_byte: int
     # Chains and assertions in the order in which they run, separated by spaces.
     uses: str = ""
-    # Index terms of code and comments, separated by spaces, for a function.
+    # The index terms of a function's comment and first lines, separated by spaces.
     terms: str = ""
     # Those of a function's name alone; the last stands for the whole name.
     name_terms: str = ""
@@ -65,12 +67,30 @@ class Facts:
     imports: list[tuple[str, str, str]] = field(default_factory=list)
     # The first line that the grammar could not read, or 0.
     error_line: int = 0
+    # A digest of all that the resolution of a name in another file can depend on.
+    declarations: str = ""
+
+    def digest_declarations(self) -> None:
+        declared = attrgetter(
+            "kind",
+            "name",
+            "parent",
+            "owner",
+            "returns",
+            "parameters",
+            "is_test",
+            "is_abstract",
+            "bases",
+            "variables",
+        )
+        text = ascii([self.package, self.imports, *map(declared, self.definitions)])
+        self.declarations = hashlib.sha256(text.encode()).hexdigest()
 
     def to_json(self) -> list[Any]:
-        rows = [[getattr(item, name) for name in Definition.__slots__] for item in self.definitions]
-        return [rows, self.package, self.imports, self.error_line]
+        rows = list(map(attrgetter(*Definition.__slots__), self.definitions))
+        return [rows, self.package, self.imports, self.error_line, self.declarations]
 
     @classmethod
     def from_json(cls, data: list[Any]) -> "Facts":
-        rows, package, imports, error_line = data
-        return cls([Definition(*row) for row in rows], package, list(map(tuple, imports)), error_line)
+        rows, package, imports, *rest = data
+        return cls([Definition(*row) for row in rows], package, list(map(tuple, imports)), *rest)

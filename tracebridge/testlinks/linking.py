@@ -83,7 +83,7 @@ def _links(
     sources: SourceFiles, usages: Usages, method: Method, cache: Path | None, progress: Progress
 ) -> Links:
     if method.name == "default":
-        links = ClassLinker(usages).links()
+        links = ClassLinker(usages, cache=cache).links()
         return links if method.level == "class" else function_links(usages, links)
     if method.name == "naming":
         convention, reasons = Convention(usages.project), ("the test is named after it",)

@@ -19,15 +19,15 @@ from tracebridge.testlinks.facts import (
     Kind,
 )
 from tracebridge.testlinks.languages.base import Import, Language, text_of
+from tracebridge.testlinks.nodes import error_line, name_of, with_comments
 from tracebridge.testlinks.vocabulary import add_terms
 
 Captures = dict[str, list[Node]]
 
-LONGEST_NAME = 200
 # Definitions that are nested deeper than this count for the one around them.
 DEEPEST_DEFINITION = 20
 # Without a bound, tree-sitter takes cubic time on a declaration of hundreds of variables.
-MOST_OPEN_MATCHES = 64
+MOST_OPEN_MATCHES = 128
 _KINDS: dict[str, Kind] = {
     "class": "class",
     "suite": "suite",
@@ -36,9 +36,8 @@ _KINDS: dict[str, Kind] = {
     "setup": "function",
 }
 # Captures that count once their node has run, in this order where several end together.
-_AT_END = ("use", "assert", "return", "declare", "assign")
-_AT_START = ("import", "package", "parameter", "base", "returns", "owner", "test", "abstract", "hook")
-_EVENTS = {*_KINDS, *_AT_END, *_AT_START}
+_AT_END = {name: order for order, name in enumerate(("use", "assert", "return", "declare", "assign"))}
+_AT_START = {"import", "package", "parameter", "base", "returns", "owner", "test", "abstract", "hook"}
 _EXPORTS = ("module.exports", "exports")
 
 
@@ -59,6 +58,7 @@ class _Frame:
 
 def read_facts(data: bytes, language: Language) -> Facts:
     facts = _Reader(data, language).read()
+    facts.digest_declarations()
     add_terms(facts.definitions, data, language)
     return facts
 
@@ -73,7 +73,7 @@ class _Reader:
         self.chain = Chains(language, self.imports, partial(_local, language, self.frames)).of
 
     def read(self) -> Facts:
-        for (position, *_), name, node, captures in sorted(self._events(), key=itemgetter(0)):
+        for (position, _, _), name, node, captures in sorted(self._events(), key=itemgetter(0)):
             # Positions are doubled, so that the end of one node comes before the start of the next.
             while position >= self.frames[-1].end * 2:
                 self._close()
@@ -84,21 +84,20 @@ class _Reader:
         while self.frames:
             self._close()
         self.facts.imports = list(dict.fromkeys(self.imports))
-        self.facts.error_line = _error_line(self.root)
+        self.facts.error_line = error_line(self.root)
         return self.facts
 
     def _events(self) -> Iterator[tuple[tuple[int, int, int], str, Node, Captures]]:
         for _, captures in QueryCursor(self.language.query, match_limit=MOST_OPEN_MATCHES).matches(self.root):
-            for name in _EVENTS.intersection(captures):
-                node = captures[name][0]
-                if name in _KINDS:
-                    node = self._with_header(node)
-                    yield (node.start_byte * 2, 0, -node.end_byte), name, node, captures
-                elif name in _AT_END:
-                    order = (node.end_byte * 2 - 1, _AT_END.index(name), -node.start_byte)
-                    yield order, name, node, captures
-                else:
-                    yield (node.start_byte * 2, 1, _AT_START.index(name)), name, node, captures
+            for name, nodes in captures.items():
+                node = nodes[0]
+                if name in _AT_END:
+                    yield (node.end_byte * 2 - 1, _AT_END[name], -node.start_byte), name, node, captures
+                elif name in _AT_START:
+                    yield (node.start_byte * 2, 1, 0), name, node, captures
+                elif name in _KINDS:
+                    whole = self._with_header(node)
+                    yield (whole.start_byte * 2, 0, -whole.end_byte), name, whole, captures
 
     def _with_header(self, node: Node) -> Node:
         while self.language.headers and (parent := node.parent) and parent.type in self.language.headers:
@@ -109,7 +108,7 @@ class _Reader:
         return node
 
     def _open(self, capture: str, node: Node, captures: Captures) -> None:
-        outer, name = self.frames[-1], _name(captures["name"][0])
+        outer, name = self.frames[-1], name_of(captures["name"][0])
         injected = self.language.is_injected(node, name)
         # A test that is defined in a helper function is still a test.
         is_own_test = capture in ("case", "suite") and not outer.definition.is_test
@@ -120,7 +119,7 @@ class _Reader:
             frame.uses, frame.starts = outer.uses, outer.starts
             self.frames.append(frame)
             return
-        top = _with_comments(node)
+        top = with_comments(node)
         lines = top.start_point[0] + 1, node.end_point[0] + 1
         definition = Definition(_KINDS[capture], name, outer.place, *lines, top.start_byte, node.end_byte)
         definition.is_test, definition.name_span = capture == "case", captures["name"][0].byte_range
@@ -266,27 +265,3 @@ _HANDLERS: dict[str, Callable[[_Reader, Node, Captures], None]] = {
 
 def _local(language: Language, frames: list[_Frame], name: str) -> str:
     return THIS if name in language.own_names else frames[-1].locals.get(name, name)
-
-
-def _name(node: Node) -> str:
-    text = text_of(node)
-    return " ".join((text[1:-1] if "string" in node.type else text)[:LONGEST_NAME].split())
-
-
-def _with_comments(node: Node) -> Node:
-    """The first of the comments that stand directly above the node, or the node."""
-    while (
-        (above := node.prev_sibling)
-        and "comment" in above.type
-        and above.end_point[0] >= node.start_point[0] - 1
-    ):
-        node = above
-    return node
-
-
-def _error_line(node: Node) -> int:
-    if not node.has_error:
-        return 0
-    while not node.is_error and (broken := next((item for item in node.children if item.has_error), None)):
-        node = broken
-    return node.start_point[0] + 1

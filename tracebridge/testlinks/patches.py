@@ -50,7 +50,7 @@ def _start(text: str, applied: bool) -> int | None:
 
 
 def fingerprint(lines: Iterable[str]) -> str:
-    """One letter for each line: enough to tell that lines have moved, and too little to tell what they say."""
+    """One letter for each line: enough to tell that lines have moved, but not what they say."""
     return "".join(
         ascii_letters[crc32(line.strip("\ufeff\r").encode(errors="replace")) % 52] for line in lines
     )

@@ -13,7 +13,7 @@ _TEST_FOLDER = re.compile(
     r"(?:^|/)(?:(?:\w{1,20}[-_]|unit|integration)?[Tt]ests?(?:src|[-_]src|Fixtures)?|[a-z]{1,20}Test"
     r"|specs?|e2e|__tests__|__mocks__|__fixtures__)(?:/|$)"
 )
-_FRAMEWORKS = ("org.junit", "junit.", "org.testng")
+_FRAMEWORKS = ("org.junit", "junit.", "org.testng", "pytest", "unittest")
 _ASIDE = re.compile(r"(?:^|/)(?:examples?|samples?|demos?|docs|scripts|migrations)/")
 _BENCHMARKS = re.compile(r"(?:^|/)bench(?:es|marks)?/")
 
@@ -25,7 +25,9 @@ def role_of(path: str, language: Language, facts: Facts) -> Role:
         return "code" if not path.endswith("_test.go") else "test" if has_tests else "support"
     if language.family == "java" and "/src/main/" in f"/{path}" and not in_test_folder(path):
         return "code"
-    uses_framework = any(module.startswith(_FRAMEWORKS) for _, module, _ in facts.imports)
+    uses_framework = language.family == "javascript" or any(
+        module.startswith(_FRAMEWORKS) for _, module, _ in facts.imports
+    )
     if in_test_folder(path) or (uses_framework and has_tests) or stem_of(path) == "conftest":
         return "test" if has_tests else "support"
     if _BENCHMARKS.search(path.partition("src/main/")[0]) and not has_tests:

@@ -1,7 +1,8 @@
 """The words of code and comments, in any language, as index terms."""
 
 from collections import Counter
-from itertools import chain
+from collections.abc import Iterator
+from itertools import chain, filterfalse
 
 from tracebridge.testlinks.facts import Definition
 from tracebridge.testlinks.languages.base import Language
@@ -9,6 +10,8 @@ from tracebridge.text.memo import Memo
 from tracebridge.text.tokens import terms
 
 LONGEST_HEADING = 600
+# What a function is about is said in its comment and its first lines.
+FUNCTION_BYTES = 300
 # Everything but letters, digits and the bytes of other scripts separates words.
 _WORDS_ONLY = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == 95 else 32 for byte in range(256))
 
@@ -18,26 +21,29 @@ def add_terms(definitions: list[Definition], data: bytes, language: Language) ->
     spaced = data.translate(_WORDS_ONLY)
     rest, position = [], 0
     for item in definitions[1:]:
-        text = spaced[item.start_byte : item.end_byte]
         if item.kind == "function":
-            item.terms = " ".join(_counted(text))
+            opening = spaced[item.start_byte : min(item.end_byte, item.start_byte + FUNCTION_BYTES)]
+            item.terms = " ".join(dict.fromkeys(_terms_of(opening)))
             item.name_terms = " ".join(dict.fromkeys(terms(item.name)))
         elif item.kind == "class" and item.parent == 0 and language.has_classes:
-            item.counts = _counted(text)
+            text = spaced[item.start_byte : item.end_byte]
+            item.counts = Counter(_terms_of(text))
             item.heading = _heading(text, item.name)
             rest.append(spaced[position : item.start_byte])
             position = item.end_byte
     # Outside a Java class there is only a licence and imports.
     if not (rest and language.implicit_this):
-        definitions[0].counts = _counted(b" ".join([*rest, spaced[position:]]))
+        definitions[0].counts = Counter(_terms_of(b" ".join([*rest, spaced[position:]])))
 
 
-def _counted(text: bytes) -> dict[str, int]:
-    return Counter(chain.from_iterable(map(_terms.__getitem__, text.decode(errors="replace").split())))
+def _terms_of(text: bytes) -> Iterator[str]:
+    # Tables of numbers would drown the words.
+    words = filterfalse(str.isdigit, text.decode(errors="replace").split())
+    return chain.from_iterable(map(_terms.__getitem__, words))
 
 
 def _word_terms(word: str) -> list[str]:
-    # Tables of numbers would drown the words.
+    # The other numbers: 0xFF, 1e5, 10L.
     return [] if "0" <= word[0] <= "9" else terms(word)
 
 

@@ -94,7 +94,7 @@ class Language:
 
 
 def text_of(node: Node | None) -> str:
-    return node.text.decode(errors="replace") if node and node.text else ""
+    return text.decode(errors="replace") if node and (text := node.text) else ""
 
 
 def field_text(node: Node, field: str) -> str:

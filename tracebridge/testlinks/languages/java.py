@@ -10,7 +10,10 @@ from tree_sitter import Node
 from tracebridge.testlinks.languages.base import Import, Language, text_of
 from tracebridge.testlinks.layout import Layout
 
-_QUERY = """
+# A variable of a primitive type has no members, so it is not worth following.
+_OBJECT = "[(type_identifier) (generic_type) (scoped_type_identifier) (array_type)]"
+_VARIABLE = f"type: {_OBJECT} @type declarator: (_ name: (_) @target value: (_)? @value) @declare"
+_QUERY = f"""
 (package_declaration [(identifier) (scoped_identifier)] @package)
 (import_declaration) @import
 [(class_declaration name: (_) @name) (enum_declaration name: (_) @name)
@@ -30,10 +33,10 @@ _QUERY = """
 ((method_declaration name: (_) @hook)
  (#any-of? @hook "equals" "hashCode" "toString" "compareTo" "readObject" "writeObject" "readResolve"
   "writeReplace"))
-(formal_parameter type: (_) @type name: (_) @target) @parameter
+(formal_parameter type: {_OBJECT} @type name: (_) @target) @parameter
+(formal_parameter type: [(integral_type) (floating_point_type) (boolean_type)]) @parameter
 (spread_parameter) @parameter
-[(local_variable_declaration type: (_) @type declarator: (_ name: (_) @target value: (_)? @value) @declare)
- (field_declaration type: (_) @type declarator: (_ name: (_) @target value: (_)? @value) @declare)]
+[(local_variable_declaration {_VARIABLE}) (field_declaration {_VARIABLE})]
 (resource type: (_) @type name: (_) @target value: (_) @value) @declare
 (enhanced_for_statement type: (_) @type name: (_) @target @declare)
 (catch_formal_parameter (catch_type . (_) @type) name: (_) @target) @declare
