@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from click.testing import CliRunner
 
@@ -6,7 +8,9 @@ from tests.audit.example import build
 
 
 @pytest.fixture(autouse=True)
-def no_vectors(monkeypatch, own_environment):
+def plain_machine(monkeypatch, own_environment):
+    # With a developer's core.hooksPath, a test would install its hook for real.
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("TRACEBRIDGE_VECTORS", "none")
     monkeypatch.setenv("TRACEBRIDGE_GITHUB_WEB_URL", "https://127.0.0.1:9")
 

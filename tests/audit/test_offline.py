@@ -86,6 +86,13 @@ def test_a_range_narrows_changes_and_closed_issues(audit, example):
     assert findings(audit("--until", "2024-02-29"), "closed_without_change").keys() == {3}
 
 
+def test_the_matrix_of_a_range_calls_no_later_issue_unresolved(run, example):
+    text = run("audit", *example.options, "v1.0..v1.1", "--format", "csv").stdout
+    rows = csv.DictReader(text.removeprefix("\ufeff").splitlines(keepends=True))
+    assert {row["Issue"] for row in rows if row["Link"].startswith("written")} == {"1", "2"}
+    assert "no change" not in text
+
+
 def test_another_spelling_of_the_issues_gives_the_same_report(audit, example, tmp_path):
     def saved(name, header, dates, encoding, separator=",", above=()):
         def day(text):

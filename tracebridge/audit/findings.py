@@ -116,10 +116,10 @@ def _period_name(first_month: int, step: int) -> str:
 def _needs_change(issue: IssueRow, scope: Scope) -> bool:
     # Issues closed before GitHub recorded reasons, and most exports, give none.
     completed = issue.state == "closed" and issue.state_reason in ("", "completed")
-    return completed and not issue.linked_elsewhere and _in_period(issue.closed_at, scope)
+    return completed and not issue.linked_elsewhere and in_period(issue.closed_at, scope)
 
 
-def _in_period(time: datetime | None, scope: Scope) -> bool:
+def in_period(time: datetime | None, scope: Scope) -> bool:
     if time is None:
         return not (scope.since or scope.until)
     return (scope.since or time) <= time <= (scope.until or time)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tracebridge.audit.findings import in_period
 from tracebridge.audit.report import IssueRow, Report, Unit
 from tracebridge.audit.sections import change_url, issue_url, reasons, shown_candidates
 from tracebridge.audit.wording import day
@@ -24,7 +25,8 @@ def matrix_rows(report: Report) -> Iterator[list[object]]:
             issue = _issue(report, issues[number]) if number in issues else {"Issue": number}
             yield _row(change | issue | link)
     for row in report.issues:
-        if row.number not in linked:
+        # Of an issue that was not closed in the period, a change outside it may be unknown.
+        if row.number not in linked and in_period(row.closed_at, report.scope):
             why = "change not examined" if row.linked_elsewhere else "no change"
             yield _row(_issue(report, row) | {"Link": why})
 

@@ -63,7 +63,7 @@ def scope(report: Report) -> Iterator[str]:
     covered, coverage = report.scope, report.coverage
     commits = sum(len(unit.commits) for unit in report.units)
     pulls = sum(unit.pull is not None for unit in report.units)
-    where = f" in {covered.revisions}" if covered.revisions else ""
+    where = f", from {covered.revisions}" if covered.revisions else ""
     where += f", up to {covered.tip[:10]}" if covered.tip else ""
     yield (
         f"Examined: {count(pulls, 'pull request')} and {count(len(report.units) - pulls, 'other commit')}"
