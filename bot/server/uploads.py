@@ -1,8 +1,8 @@
 """Large request bodies. A signature can only be checked at the end, so anyone can send 25 MB."""
 
 import tempfile
-import threading
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from werkzeug.wsgi import get_content_length, get_path_info
@@ -17,7 +17,8 @@ _CHUNK_BYTES = 64 * 1024
 
 def spooling(app: WSGIApplication) -> WSGIApplication:
     """Large deliveries arrive on disk, however slowly, and only then take turns in memory."""
-    turns = threading.Semaphore(LARGE_BODIES_IN_MEMORY)
+    # Always the same threads, as the C library keeps what each thread has freed.
+    turns = ThreadPoolExecutor(LARGE_BODIES_IN_MEMORY)
 
     def spooled(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         declared = get_content_length(environ)
@@ -33,7 +34,6 @@ def spooling(app: WSGIApplication) -> WSGIApplication:
             environ["wsgi.input"] = body
             if is_small:
                 return app(environ, start_response)
-            with turns:
-                return app(environ, start_response)
+            return turns.submit(app, environ, start_response).result()
 
     return spooled

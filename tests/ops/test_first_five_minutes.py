@@ -16,7 +16,7 @@ def test_set_up_installation_suggestion_and_acceptance(start, page, cli):
         repo = github.create_repository("acme/widgets")
         issue = story.open_issues(repo)
         server = start("serve", "--port=0", environment=github.environment(), log_level="debug")
-        github.more_pages = Pages(repo, server.url).blueprint()
+        github.add_pages(Pages(repo, server.url).blueprint())
         token = server.setup_link.partition("=")[2]
         sent = []
         page.on("request", lambda request: sent.append(f"{request.url} {request.headers}"))
@@ -32,7 +32,7 @@ def test_set_up_installation_suggestion_and_acceptance(start, page, cli):
         pull = story.open_fix(repo, by=VISITOR)
         assert f"#{issue.number}" in wait_for(lambda: pull.bot_comments)[0].body
         page.goto(pull.html_url)
-        page.get_by_role("button", name=re.compile(f"Close.*{issue.number}")).click()
+        page.get_by_role("button", name="Close on merge").click()
         wait_for(lambda: f"Closes #{issue.number}" in pull.body and not pull.bot_comments)
 
         page.goto(server.url)

@@ -14,6 +14,8 @@ def parked(app, github):
     github.faults.add("POST .*/check-runs", 403, times=None)
     pull = story.open_fix(repo)
     app.run()
+    # It is tried once more, with a new token.
+    app.wait(app.settings.retry_seconds)
     github.faults.clear()
     return pull
 
