@@ -31,7 +31,7 @@ def opened_database(settings: Settings) -> Iterator[Database]:
             yield database
         except DBAPIError as error:
             cause = str(error.orig).partition("\n")[0]
-            raise TracebridgeError(f"The database at {database.url} failed: {cause}") from None
+            raise TracebridgeError(f"The database at {database} failed: {cause}") from None
 
 
 def check_schema(database: Database) -> None:
@@ -42,7 +42,7 @@ def check_schema(database: Database) -> None:
     found = _revision(database)
     if found is None:
         raise TracebridgeError(
-            f"{database.url} has no tables yet. `tracebridge serve` creates them; if it is running, "
+            f"{database} has no tables yet. `tracebridge serve` creates them; if it is running, "
             "give this command the same TRACEBRIDGE_ settings."
         )
     if found not in known:
