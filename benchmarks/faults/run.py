@@ -68,29 +68,20 @@ def play(
         name = f"{database}, {'disturbed' if expected else 'undisturbed'}"
         try:
             with cluster.running():
-                return _Run(
-                    plan, cluster, expected, lambda done: progress(name, done, plan.deliveries)
-                ).play()
+                run = _Run(plan, cluster, expected)
+                return run.play(lambda done: progress(name, done, plan.deliveries))
         finally:
             if plan.logs:
                 shutil.copy(cluster.log, plan.logs / f"{name.replace(', ', '-')}.log")
 
 
 class _Run:
-    def __init__(
-        self, plan: Plan, cluster: Cluster, expected: Outcome | None, report: Callable[[int], None]
-    ) -> None:
-        self.plan, self.cluster, self.github, self.expected, self.report = (
-            plan,
-            cluster,
-            cluster.github,
-            expected,
-            report,
-        )
+    def __init__(self, plan: Plan, cluster: Cluster, expected: Outcome | None) -> None:
+        self.plan, self.cluster, self.github, self.expected = plan, cluster, cluster.github, expected
         self.chaos = Chaos(cluster, plan.seed, plan.deliveries) if expected else None
         self.outcome, self.random = Outcome(), random.Random(plan.seed)
 
-    def play(self) -> Outcome:
+    def play(self, report: Callable[[int], None]) -> Outcome:
         github, outcome = self.github, self.outcome
         phases = Workload(github, self.plan.seed, self.plan.repositories).phases()
         while outcome.counts["events"] < self.plan.deliveries and not outcome.problems:
@@ -98,7 +89,7 @@ class _Run:
             events: list[Event] = []
             with github.acting(events.extend):
                 next(phases)
-            self._send(events)
+            self._send(events, report)
             self._judge()
         repos = github.repositories.values()
         outcome.counts["check runs"] = sum(len(repo.check_runs) for repo in repos)
@@ -111,7 +102,7 @@ class _Run:
         outcome.failures["deliveries failed"] = sum(not each.succeeded for each in github.hooks.log)
         return outcome
 
-    def _send(self, events: list[Event]) -> None:
+    def _send(self, events: list[Event], report: Callable[[int], None]) -> None:
         counts = self.outcome.counts
         sendings = [(event, False) for event in events]
         if self.chaos:
@@ -126,8 +117,9 @@ class _Run:
                 self._wait(lambda: self._backlog() < BACKLOG, seconds=5)
             delivery = self.github.hooks.deliver(event)
             if not delivery or not delivery.succeeded:
+                # Refusals are instant, so without a pause a short outage would swallow the whole phase.
                 time.sleep(0.1)
-            self.report(counts["events"])
+            report(counts["events"])
 
     def _judge(self) -> None:
         outcome = self.outcome
