@@ -1,5 +1,7 @@
 import difflib
 import json
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -129,3 +131,8 @@ def test_a_patch_touches_the_lines_that_differ(changed, context):
     new = "".join(f"{'new' if number in changed else 'line'} {number}\n" for number in range(1, 31))
     hunks = patch(old, new, context)
     assert touched_lines(hunks) == touched_lines(hunks, applied=True) == sorted(changed)
+
+
+def test_asking_the_map_loads_no_parser():
+    script = "import sys, tracebridge.testlinks.testmap; assert 'tree_sitter' not in sys.modules"
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -21,6 +21,7 @@ from tracebridge.testlinks.facts import (
 from tracebridge.testlinks.languages.base import Import, Language, text_of
 from tracebridge.testlinks.nodes import error_line, name_of, with_comments
 from tracebridge.testlinks.vocabulary import add_terms
+from tracebridge.text.memo import Memo
 
 Captures = dict[str, list[Node]]
 
@@ -67,6 +68,7 @@ class _Reader:
     def __init__(self, data: bytes, language: Language) -> None:
         self.data, self.language, self.root = data, language, language.parse(data).root_node
         self.imports: list[Import] = []
+        self.is_assertion = Memo(lambda chain: language.assertion.search(chain.rpartition("(")[0]))
         self.facts = Facts([Definition("file", "", -1, 1, self.root.end_point[0] + 1, 0, len(data))])
         self.frames = [_Frame(0, self.facts.definitions[0], len(data) + 1)]
         # Nothing refers back to the reader, so that each tree is freed at once, without the collector.
@@ -109,7 +111,6 @@ class _Reader:
 
     def _open(self, capture: str, node: Node, captures: Captures) -> None:
         outer, name = self.frames[-1], name_of(captures["name"][0])
-        injected = self.language.is_injected(node, name)
         # A test that is defined in a helper function is still a test.
         is_own_test = capture in ("case", "suite") and not outer.definition.is_test
         if (outer.definition.kind == "function" and not is_own_test) or len(self.frames) > DEEPEST_DEFINITION:
@@ -123,6 +124,7 @@ class _Reader:
         lines = top.start_point[0] + 1, node.end_point[0] + 1
         definition = Definition(_KINDS[capture], name, outer.place, *lines, top.start_byte, node.end_byte)
         definition.is_test, definition.name_span = capture == "case", captures["name"][0].byte_range
+        injected = self.language.is_injected(node, name)
         self.frames.append(_Frame(len(self.facts.definitions), definition, node.end_byte, False, injected))
         self.facts.definitions.append(definition)
 
@@ -140,7 +142,7 @@ class _Reader:
         ):
             return
         chain = self.chain(node)
-        if is_call and self.language.assertion.search(chain.rpartition("(")[0]):
+        if is_call and self.is_assertion[chain]:
             self._on_assert(node, captures)
         if chain[0] != FOREIGN and (chain[0] != UNKNOWN or "." in chain):
             frame.uses.append(chain)

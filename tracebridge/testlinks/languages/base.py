@@ -8,17 +8,22 @@ The query's captures:
     @declare, @assign                          a variable, with its @target and a @type or @value
     @use, @assert, @return                     an expression that runs, asserts or is returned
     @import, @package
+
+tree-sitter is imported on first use: the web process asks about paths and parses nothing.
 """
+
+from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import ClassVar, NamedTuple
-
-import tree_sitter
-from tree_sitter import Node
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from tracebridge.testlinks.layout import Layout
+
+if TYPE_CHECKING:
+    import tree_sitter
+    from tree_sitter import Node
 
 
 class Import(NamedTuple):
@@ -82,14 +87,20 @@ class Language:
         return False
 
     def parse(self, data: bytes) -> tree_sitter.Tree:
+        import tree_sitter
+
         return tree_sitter.Parser(self._grammar).parse(data)
 
     @cached_property
     def query(self) -> tree_sitter.Query:
+        import tree_sitter
+
         return tree_sitter.Query(self._grammar, self.query_text)
 
     @cached_property
     def _grammar(self) -> tree_sitter.Language:
+        import tree_sitter
+
         return tree_sitter.Language(self.grammar())
 
 

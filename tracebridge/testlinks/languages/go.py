@@ -1,14 +1,16 @@
 """Go, with its testing package and testify. It has no classes, so its class level is the file."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable
-from typing import ClassVar
-
-import tree_sitter_go
-from tree_sitter import Node
+from typing import TYPE_CHECKING, ClassVar
 
 from tracebridge.testlinks.languages.base import Import, Language, field_text
 from tracebridge.testlinks.layout import Layout, folder_of
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 _QUERY = """
 (package_clause (_) @package)
@@ -64,6 +66,8 @@ class Go(Language):
     }
 
     def grammar(self) -> object:
+        import tree_sitter_go
+
         return tree_sitter_go.language()
 
     def imports(self, node: Node) -> Iterable[Import]:

@@ -1,14 +1,16 @@
 """Java, with JUnit 3 to 5 and TestNG."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable
-from typing import ClassVar
-
-import tree_sitter_java
-from tree_sitter import Node
+from typing import TYPE_CHECKING, ClassVar
 
 from tracebridge.testlinks.languages.base import Import, Language, text_of
 from tracebridge.testlinks.layout import Layout
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 # A variable of a primitive type has no members, so it is not worth following.
 _OBJECT = "[(type_identifier) (generic_type) (scoped_type_identifier) (array_type)]"
@@ -23,7 +25,7 @@ _QUERY = f"""
 (interface_body) @abstract
 (class_declaration (modifiers "abstract" @abstract))
 [(method_declaration name: (_) @name) (constructor_declaration name: (_) @name)] @function
-(method_declaration type: (_) @returns)
+(method_declaration type: {_OBJECT} @returns)
 ((method_declaration type: (void_type) name: (_) @test parameters: (formal_parameters "(" . ")"))
  (#match? @test "^test"))
 ([(marker_annotation name: (_) @test) (annotation name: (_) @test)]
@@ -84,6 +86,8 @@ class Java(Language):
     }
 
     def grammar(self) -> object:
+        import tree_sitter_java
+
         return tree_sitter_java.language()
 
     def imports(self, node: Node) -> Iterable[Import]:

@@ -1,16 +1,18 @@
 """JavaScript, with the describe and it of Jest, Mocha, Vitest, Jasmine and node:test."""
 
+from __future__ import annotations
+
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from typing import ClassVar
-
-import tree_sitter_javascript
-from tree_sitter import Node
+from typing import TYPE_CHECKING, ClassVar
 
 from tracebridge.testlinks.facts import DEFAULT_EXPORT
 from tracebridge.testlinks.languages.base import Import, Language, field_text, text_of
 from tracebridge.testlinks.layout import Layout, folder_of, nearest
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 _FUNCTION = "[(arrow_function) (function_expression) (generator_function)]"
 
@@ -90,6 +92,8 @@ class JavaScript(Language):
     }
 
     def grammar(self) -> object:
+        import tree_sitter_javascript
+
         return tree_sitter_javascript.language()
 
     def imports(self, node: Node) -> Iterable[Import]:

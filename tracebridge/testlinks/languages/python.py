@@ -1,16 +1,18 @@
 """Python, with pytest and unittest."""
 
+from __future__ import annotations
+
 import posixpath
 import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
-from typing import ClassVar
-
-import tree_sitter_python
-from tree_sitter import Node
+from typing import TYPE_CHECKING, ClassVar
 
 from tracebridge.testlinks.languages.base import Import, Language, field_text, text_of
 from tracebridge.testlinks.layout import Layout, folder_of, nearest
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 _QUERY = """
 [(import_statement) (import_from_statement)] @import
@@ -59,6 +61,8 @@ class Python(Language):
     own_names = frozenset({"self", "cls"})
 
     def grammar(self) -> object:
+        import tree_sitter_python
+
         return tree_sitter_python.language()
 
     def imports(self, node: Node) -> Iterable[Import]:

@@ -1,7 +1,5 @@
 """TypeScript: JavaScript with declared types."""
 
-import tree_sitter_typescript
-
 from tracebridge.testlinks.languages.javascript import JSX_QUERY, SHARED_QUERY, JavaScript
 
 _QUERY = """
@@ -22,6 +20,8 @@ class TypeScript(JavaScript):
     query_text = SHARED_QUERY + _QUERY
 
     def grammar(self) -> object:
+        import tree_sitter_typescript
+
         return tree_sitter_typescript.language_typescript()
 
 
@@ -30,4 +30,6 @@ class Tsx(TypeScript):
     query_text = TypeScript.query_text + JSX_QUERY
 
     def grammar(self) -> object:
+        import tree_sitter_typescript
+
         return tree_sitter_typescript.language_tsx()
