@@ -13,5 +13,5 @@ async function refresh() {
 }
 
 // It stops at the first failure, which is when the demo has ended.
-const poll = () => setTimeout(() => refresh().then(poll), 500);
+const poll = () => setTimeout(() => refresh().then(poll, () => {}), 500);
 if (live) poll();
