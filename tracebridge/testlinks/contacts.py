@@ -90,7 +90,7 @@ def _restored(rows: list[Any], scopes: list[Scope]) -> dict[File, Contact]:
         parts = [
             dict(zip(map(scopes.__getitem__, places), values, strict=True)) for places, values in weights
         ]
-        found[scopes[place].file] = Contact(*[*measures, *parts])
+        found[scopes[place].file] = Contact(*measures + parts)
     return found
 
 
