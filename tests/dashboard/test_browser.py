@@ -50,7 +50,7 @@ def test_from_sign_in_through_audit_and_review_by_keyboard_to_an_export(app, sit
     press(page, "r")
     expect(last).to_contain_text("You rejected PR 6")
     press(page, "a")
-    expect(page.get_by_text("Nothing left to review")).to_be_visible()
+    expect(last).to_contain_text("You confirmed")
     press(page, "u")
     press(page, "u")
     expect(change).to_contain_text(FIX)

@@ -80,7 +80,7 @@ def titles(connection: Connection, repository_id: int) -> Titles:
 
 def with_titles(stored: Report, titles: Titles) -> Report:
     """An issue that has none was deleted or moved since the audit, and is taken out."""
-    named = dict(titles)
+    named: dict[int, str] = dict(titles)
     gone = {issue.number for issue in stored.issues} - named.keys()
     kept = (issue for issue in stored.issues if issue.number not in gone)
     rows = tuple(issue.model_copy(update={"title": named[issue.number]}) for issue in kept)
