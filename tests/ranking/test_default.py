@@ -99,6 +99,13 @@ def test_commit_messages_speak_for_a_silent_pull_request():
     assert filled().rank(change, day(30)).candidates[0].issue == 5
 
 
+def test_a_merge_commit_is_read_by_the_title_of_its_pull_request():
+    merge = replace(
+        FIX, kind="merge", title="Merge pull request #9 from fay/x", body=f"{FIX.title}\n{FIX.body}"
+    )
+    assert filled().rank(merge, day(30), explain=False) == filled().rank(FIX, day(30), explain=False)
+
+
 def test_an_issue_opened_after_the_pull_request_is_found_without_a_negative_age():
     answer = filled([*ISSUES[2:], replace(ISSUES[1], created_at=day(33), author="fay")]).rank(FIX, day(34))
     assert answer.suggested == (2,)

@@ -1,6 +1,7 @@
 """Issues and changes as fields of terms. A term's translation stands beside it."""
 
 from collections.abc import Hashable, Iterable
+from dataclasses import replace
 from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
@@ -76,6 +77,7 @@ def issue_fields(analyzer: Analyzer, issue: Issue, links: list[Change]) -> Issue
 
 
 def change_fields(analyzer: Analyzer, change: Change, files: tuple[ChangedFile, ...]) -> ChangeFields:
+    change = _retitled(change)
     body = change_body(change)
     prose = _Prose(analyzer, title_of(change), body, change.translation)
     path_text = " ".join(file.path for file in files)
@@ -108,6 +110,7 @@ def change_fields(analyzer: Analyzer, change: Change, files: tuple[ChangedFile, 
 
 
 def earlier_change_fields(analyzer: Analyzer, change: Change) -> EarlierChangeFields:
+    change = _retitled(change)
     prose = _Prose(analyzer, title_of(change), body_of(change))
     return EarlierChangeFields(prose.title, prose.body, prose.phrases, _spelling(prose.title_in_both))
 
@@ -118,6 +121,14 @@ def translated_part(files: Iterable[ChangedFile]) -> str:
 
 def whole_path(file: ChangedFile) -> Hashable:
     return (file.path,)
+
+
+def _retitled(change: Change) -> Change:
+    """GitHub gives every merge commit the same title, and starts its body with the pull request's."""
+    if change.kind != "merge" or not change.title.startswith("Merge pull request"):
+        return change
+    title, _, body = change.body.strip().partition("\n")
+    return replace(change, title=title, body=body)
 
 
 def _translated(analyzer: Analyzer, text: str) -> list[str]:
