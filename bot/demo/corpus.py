@@ -41,7 +41,8 @@ def hide_later_links(changes: list[Change]) -> list[Change]:
 class Player:
     def __init__(self, stage: Stage, corpus: Corpus) -> None:
         self.stage, self.github, self.corpus = stage, stage.github, corpus
-        times = [each.created_at for each in (*corpus.issues, *corpus.changes) if each.created_at]
+        records: list[Issue | Change] = [*corpus.issues, *corpus.changes]
+        times = [record.created_at for record in records if record.created_at]
         # What has no time is there from the start if it is an issue, and comes last if it is a change.
         self.start = min(times, default=self.github.clock.now()) - timedelta(seconds=1)
         self.end = max(times, default=self.start)

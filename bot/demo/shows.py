@@ -1,7 +1,7 @@
 """The three forms of the demo: in a browser, once in a terminal, and over a corpus."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -111,7 +111,7 @@ def _print_pull(console: Console, pull: Pull, about: str) -> None:
         )
 
 
-def _tally(results: list[tuple[Answer, tuple[int, ...]]]) -> str:
+def _tally(results: Sequence[tuple[Answer, tuple[int, ...]]]) -> str:
     """From each answer and the issues that would be right."""
     verdicts = [issue in right for answer, right in results for issue in answer.suggested]
     return f"changes {len(results)} suggestions {len(verdicts)} right {sum(verdicts)}"

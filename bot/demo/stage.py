@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import requests
 
@@ -129,9 +130,10 @@ def isolated(own: Mapping[str, str]) -> dict[str, str]:
 def settings_from(environment: Mapping[str, str]) -> Settings:
     """As a process with that environment reads them. Defaults are passed too, or ours would fill in."""
     defaults = Settings.model_construct().model_dump()
-    return Settings(
-        **{name: environment.get(PREFIX + name.upper()) or value for name, value in defaults.items()}
-    )
+    values: dict[str, Any] = {
+        name: environment.get(PREFIX + name.upper()) or value for name, value in defaults.items()
+    }
+    return Settings(**values)
 
 
 def logged(command: Sequence[str], log: Path) -> list[str]:
