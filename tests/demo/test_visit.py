@@ -56,7 +56,7 @@ def test_a_visit(page, address):
     page.goto(address)
     expect(page.locator("header")).to_contain_text("made-up")
     page.get_by_label("Title").fill("<img src=x> Add a dark theme")
-    page.get_by_label("File").fill("../shop//theme.css")
+    page.get_by_role("textbox", name="File").fill("../shop//theme.css")
     page.get_by_role("button", name="Create pull request").click()
     expect(page.locator("h1")).to_contain_text("<img src=x>")
     expect(page.locator(".diff")).to_contain_text("shop/theme.css")
