@@ -1,6 +1,9 @@
 """Reading all that an answer to a pull request needs, in three requests."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
 
 from tracebridge import config
 from tracebridge.diffs import changed_files, readable_files
@@ -11,6 +14,11 @@ from tracebridge.records import Change
 from tracebridge.references import Reference, change_references
 from tracebridge.verdict import IssueKey, Note
 
+# Of all commit messages together. Markdown made to be slow takes a second for each 64,000.
+MAX_MESSAGES_CHARACTERS = 1_000_000
+
+T = TypeVar("T")
+
 
 @dataclass(frozen=True, slots=True)
 class PullState:
@@ -18,24 +26,29 @@ class PullState:
     change: Change
     commit_shas: tuple[str, ...]
     references: list[Reference]
-    sidebar: tuple[IssueKey, ...]
+    # None if GitHub kept failing on it.
+    sidebar: tuple[IssueKey, ...] | None
     patches: dict[str, str]
     subject: config.Subject
     # What could not be read.
     notes: tuple[Note, ...]
 
 
-def read_pull(api: RepositoryApi, pull: Pull, diff_is_optional: bool = False) -> PullState:
-    """With `diff_is_optional`, a diff on which GitHub keeps failing is done without."""
-    commits = api.pull_commits(pull.number)
-    try:
-        patches = api.pull_patches(pull.number)
-    except (Unprocessable, Unavailable) as error:
-        if isinstance(error, Unavailable) and not diff_is_optional:
-            raise
-        patches = {}
+def read_pull(api: RepositoryApi, pull: Pull, make_do: bool = False) -> PullState:
+    """With `make_do`, for a caller that has tried often enough, a part that fails is done without."""
+
+    def part(read: Callable[[int], T]) -> T | None:
+        try:
+            return read(pull.number)
+        except (Unprocessable, Unavailable) as error:
+            if isinstance(error, Unavailable) and not make_do:
+                raise
+            return None
+
+    commits, patches = part(api.pull_commits) or [], part(api.pull_patches) or {}
+    share = MAX_MESSAGES_CHARACTERS // max(1, len(commits))
     # A merge's message speaks of the branch that was merged in, not of this work.
-    messages = tuple(commit.message for commit in commits if len(commit.parents) < 2)
+    messages = tuple(commit.message[:share] for commit in commits if len(commit.parents) < 2)
     whole = len(patches) >= pull.file_count
     notes = {
         Note("files_cut", {"read": len(patches), "total": pull.file_count}): not whole,
@@ -50,7 +63,7 @@ def read_pull(api: RepositoryApi, pull: Pull, diff_is_optional: bool = False) ->
         references=change_references(
             pull.title, pull.body, messages, api.full_name, api.client.settings.web_host
         ),
-        sidebar=_sidebar(api, pull.number),
+        sidebar=part(partial(_sidebar, api)),
         patches=patches,
         subject=config.Subject(
             author=pull.author,

@@ -9,7 +9,7 @@ from tracebridge.github.errors import NotFound, Unprocessable
 from tracebridge.github.items import HookDelivery
 from tracebridge.store import artifacts, decisions, repositories, tasks
 from workers import catalog
-from workers.events import EVENTS
+from workers.events import is_wanted
 from workers.job import Job, Postpone
 
 log = logging.getLogger(__name__)
@@ -39,7 +39,8 @@ def undelivered(deliveries: Iterable[HookDelivery]) -> list[list[HookDelivery]]:
     return [
         tries
         for tries in attempts.values()
-        if tries[0].event in EVENTS and not any(one.succeeded or one.status_code in _FINAL for one in tries)
+        if is_wanted(tries[0].event, {"action": tries[0].action})
+        and not any(one.succeeded or one.status_code in _FINAL for one in tries)
     ]
 
 

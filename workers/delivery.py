@@ -124,7 +124,8 @@ def _pull(job: Job, payload: Json) -> None:
             publications.expect_none(
                 connection, job.repository.id, payload["pull_request"]["head"]["sha"], items.pull_id(number)
             )
-    job.request(catalog.pull(job.repository, number, actor=items.login(sender)))
+    updated_at = payload["pull_request"]["updated_at"]
+    job.request(catalog.pull(job.repository, number, actor=items.login(sender), updated_at=updated_at))
 
 
 def _check_run(job: Job, payload: Json) -> None:

@@ -1,8 +1,11 @@
 """Bringing our list of an installation's repositories in line with GitHub's."""
 
 from dataclasses import asdict
+from typing import Any
 
-from tracebridge.github.items import Repository
+from sqlalchemy import Row
+
+from tracebridge.github.items import Installation, Repository
 from tracebridge.store import repositories, tasks
 from tracebridge.store.repositories import RepositoryRow
 from workers import catalog, relook
@@ -15,9 +18,8 @@ def run(job: Job) -> None:
     if found is None:
         remove_installation(job, installation_id)
         return
-    with job.database.write() as connection:
-        before = repositories.installation(connection, installation_id)
-        repositories.save_installation(connection, found)
+    before = _save(job, found)
+    with job.database.read() as connection:
         known = {one.id: one.full_name for one in repositories.of_installation(connection, installation_id)}
     if found.suspended:
         return
@@ -29,12 +31,22 @@ def run(job: Job) -> None:
     # Missing from the list, it may have moved to another installation, or between two pages.
     for repository_id in known.keys() - {repository.id for repository in listed}:
         confirm(job, repository_id, known[repository_id])
-    if before and before.suspended:
-        # A suspended installation was sent no events.
-        job.wake(installation_id=installation_id)
-        with job.database.read() as connection:
-            resumed = repositories.of_installation(connection, installation_id)
-        job.request(*map(catalog.sync, resumed))
+
+
+def _save(job: Job, found: Installation) -> Row[Any] | None:
+    """Returns what we held before."""
+    with job.database.write() as connection:
+        before = repositories.installation(connection, found.id)
+        repositories.save_installation(connection, found)
+        if before is None or not before.suspended or found.suspended:
+            return before
+        # It was sent no events. In the same transaction, as no later look would see that it was suspended.
+        keys = tasks.wake(connection, job.now(), installation_id=found.id)
+        for task in map(catalog.sync, repositories.of_installation(connection, found.id)):
+            tasks.request(connection, task, job.now())
+            keys.append(task.key)
+    job.services.dispatcher.announce(keys)
+    return before
 
 
 def admit(job: Job, installation_id: int, repository: Repository) -> RepositoryRow:
@@ -61,8 +73,7 @@ def confirm(job: Job, repository_id: int, full_name: str) -> RepositoryRow | Non
     """Ask GitHub whether, and where, the App is installed on a repository; then store or remove it."""
     app, current = job.services.app, None
     if found := app.installation_of(full_name):
-        with job.database.write() as connection:
-            repositories.save_installation(connection, found)
+        _save(job, found)
         # By id, as the name may have passed to another repository.
         current = app.repository(found.id, repository_id)
     if found is None or current is None:

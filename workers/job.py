@@ -110,10 +110,10 @@ class Job:
             log.info("%s asks for %s", self.task.key, task.key)
         self.services.dispatcher.request(*wanted, delay=delay)
 
-    def wake(self, **owner: int) -> None:
-        """Start the postponed tasks of a `repository_id` or an `installation_id` now."""
+    def wake(self) -> None:
+        """Start the repository's postponed tasks now."""
         with self.database.write() as connection:
-            keys = tasks.wake(connection, self.now(), **owner)
+            keys = tasks.wake(connection, self.now(), repository_id=self.repository.id)
         self.services.dispatcher.announce(keys)
 
     def confirm_lease(self, connection: Connection) -> None:

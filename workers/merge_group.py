@@ -9,5 +9,6 @@ CHANGE_PREFIX = "merge-group-"
 
 def run(job: Job) -> None:
     number = job.arguments["number"]
-    _, answerer, verdict = assess(job, number)
+    job.wait_for_sync()
+    _, answerer, verdict = assess(job, job.api.pull(number))
     publish_check(job, job.subject, f"{CHANGE_PREFIX}{number}", verdict, answerer.style(commands=False))

@@ -5,6 +5,8 @@ from datetime import datetime
 from functools import lru_cache
 
 from tracebridge.config import skip_reason
+from tracebridge.github.errors import NotFound, Unavailable
+from tracebridge.github.items import Pull, pull_id
 from tracebridge.pulls import PullState, read_pull
 from tracebridge.store import artifacts, changes, decisions, suggestions
 from tracebridge.store.database import Database
@@ -16,12 +18,17 @@ from workers.answering import Answerer
 from workers.job import Job
 from workers.publishing import publish_check, publish_comment
 
-# GitHub fails for good on some very large diffs.
-TRIES_FOR_A_DIFF = 5
+# GitHub fails for good on some very large diffs, and hides pull requests that it takes for spam.
+TRIES_BEFORE_MAKING_DO = 5
+# Just after an event, GitHub's API can still give the state before it.
+TRIES_FOR_NEWS = 2
 
 
 def run(job: Job) -> None:
-    state, answerer, verdict = assess(job, int(job.subject))
+    job.wait_for_sync()
+    if (pull := _current(job, int(job.subject))) is None:
+        return
+    state, answerer, verdict = assess(job, pull)
     decided, notice = _record(job, state, answerer, verdict)
     if not verdict.linked and not verdict.skipped:
         verdict = _suggest(job, state, answerer, decided)
@@ -34,16 +41,38 @@ def run(job: Job) -> None:
     publish_comment(job, state.pull, verdict, answerer.style())
 
 
-def assess(job: Job, number: int) -> tuple[PullState, Answerer, Verdict]:
+def _current(job: Job, number: int) -> Pull | None:
+    """At least as new as the event that asked for it. None if it is gone."""
+    try:
+        pull = job.api.pull(number)
+    except NotFound:
+        if job.task.attempts <= TRIES_BEFORE_MAKING_DO:
+            raise
+        with job.database.write() as connection:
+            changes.change(connection, job.repository.id, pull_id(number), is_open=False)
+        return None
+    told = job.arguments.get("updated_at")
+    if told and pull.updated_at < datetime.fromisoformat(told) and job.task.attempts <= TRIES_FOR_NEWS:
+        raise Unavailable("GitHub's API does not show this event yet")
+    return pull
+
+
+def assess(job: Job, pull: Pull) -> tuple[PullState, Answerer, Verdict]:
     """The pull request's links, or the rule by which it needs none."""
-    job.wait_for_sync()
-    pull = job.api.pull(number)
     # As it is now: the event about a rename or a new visibility may still be on its way.
     job.api.full_name = pull.base_repository.full_name
     answerer = Answerer(job, pull.base_repository.private)
-    state = read_pull(job.api, pull, diff_is_optional=job.task.attempts > TRIES_FOR_A_DIFF)
-    verdict = answerer.links(state.references, state.sidebar)
+    state = read_pull(job.api, pull, make_do=job.task.attempts > TRIES_BEFORE_MAKING_DO)
+    sidebar = _closed_before(job, state) if state.sidebar is None else state.sidebar
+    verdict = answerer.links(state.references, sidebar)
     return state, answerer, replace(verdict, skipped=skip_reason(job.config.skip, state.subject))
+
+
+def _closed_before(job: Job, state: PullState) -> list[IssueKey]:
+    """Stands in for the sidebar, so that a link which we cannot see is not taken for removed."""
+    with job.database.read() as connection:
+        before = changes.get(connection, job.repository.id, state.change.id)
+    return [(job.repository.id, number) for number in before.closes] if before else []
 
 
 def _record(

@@ -1,4 +1,4 @@
-"""Which pull requests deserve another look after their issues changed. The bulk queue takes them."""
+"""Which pull requests deserve another look after their issues changed."""
 
 from collections.abc import Collection
 from datetime import datetime, timedelta
@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from tracebridge.config import Config
 from tracebridge.store import changes, repositories, suggestions
-from tracebridge.store.tasks import Task
+from tracebridge.store.tasks import Queue, Task
 from workers import catalog
 from workers.job import Job
 
@@ -36,15 +36,15 @@ def after_opening(job: Job, opened_at: datetime) -> None:
 def after_change(job: Job, numbers: Collection[int]) -> None:
     """Those that now show one of these issues, which may be closed, retitled or gone."""
     with job.database.read() as connection:
-        wanted = _tasks(connection, suggestions.pulls_listing(connection, job.repository.id, numbers))
+        wanted = _tasks(connection, suggestions.pulls_listing(connection, job.repository.id, numbers), "bulk")
     job.request(*wanted)
 
 
 def across(connection: Connection, repository_id: int) -> list[Task]:
     """Those whose right to show another repository's issue may end with a change to this one."""
-    return _tasks(connection, suggestions.pulls_listing_across(connection, repository_id))
+    return _tasks(connection, suggestions.pulls_listing_across(connection, repository_id), "live")
 
 
-def _tasks(connection: Connection, pulls: list[suggestions.PullKey]) -> list[Task]:
+def _tasks(connection: Connection, pulls: list[suggestions.PullKey], queue: Queue) -> list[Task]:
     readers = ((repositories.get(connection, repository_id), number) for repository_id, number in pulls)
-    return [catalog.pull(reader, number, "bulk") for reader, number in readers if reader]
+    return [catalog.pull(reader, number, queue) for reader, number in readers if reader]

@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 # With the default first wait of ten seconds, the tries span about three and a half hours.
 MAX_ATTEMPTS = 12
 _LONGEST_WAIT = 360
+# Of the minute that we wait for a rate limit which names no end.
+_MOST_DOUBLINGS = 6
 
 
 def run_task(services: Services, key: str) -> None:
@@ -79,7 +81,7 @@ def _run_and_settle(services: Services, task: TaskRow) -> tally.Outcome:
         return "failed"
     except Postpone as wish:
         with services.database.write() as connection:
-            tasks.release(connection, task, services.clock() + timedelta(seconds=wish.seconds), attempts=0)
+            tasks.postpone(connection, task, services.clock(), wish.seconds)
         return "postponed"
     except Exception as error:
         with services.database.write() as connection:
@@ -102,15 +104,21 @@ def _run(services: Services, task: TaskRow) -> None:
     # A delivery may be the news that a repository exists, or is back.
     if task.repository_id and repository is None and task.kind != catalog.DELIVERY:
         return
-    import_module(f"workers.{task.kind}").run(Job(services, task, repository))
+    job = Job(services, task, repository)
+    if task.lane and task.queue == "bulk":
+        job.spare_quota()  # one new issue or large push asks for many such answers
+    import_module(f"workers.{task.kind}").run(job)
 
 
 def _settle_failure(connection: Connection, services: Services, task: TaskRow, error: Exception) -> None:
     now, cause = services.clock(), describe_failure(error)
     if isinstance(error, RateLimited):
-        until = datetime.fromtimestamp(error.retry_at, UTC)
+        until, attempts = datetime.fromtimestamp(error.retry_at, UTC), task.attempts - 1
+        if error.is_guess:
+            attempts = min(task.attempts, _MOST_DOUBLINGS)
+            until = now + timedelta(minutes=2 ** (attempts - 1))
         log.info("%s waits for the rate limit until %s", task.key, f"{until:%H:%M:%S} UTC")
-        tasks.release(connection, task, until, task.attempts - 1, cause)
+        tasks.release(connection, task, until, attempts, cause)
         if task.installation_id:
             repositories.change_installation(connection, task.installation_id, paused_until=until)
     elif isinstance(error, Suspended) and task.installation_id:

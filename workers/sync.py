@@ -3,13 +3,17 @@
 The place is saved after each page, and pages can be applied twice, so a sync resumes after any stop.
 """
 
+import logging
 from dataclasses import asdict
 from datetime import timedelta
 
+from tracebridge.github.errors import Unavailable, Unprocessable
 from tracebridge.store import artifacts, repositories
 from workers import catalog, configure
 from workers.job import Job, Postpone
 from workers.sync_stages import STAGES, Place
+
+log = logging.getLogger(__name__)
 
 # Then other repositories get their turn.
 PAGES_A_TURN = 10
@@ -18,6 +22,8 @@ OVERLAP = timedelta(minutes=5)
 # Only a listing of all issues shows which were deleted while we heard nothing.
 BETWEEN_FULL_LISTINGS = timedelta(days=7)
 _FULL_LISTING = "full-listing"
+# With the default waits, about five minutes.
+TRIES_FOR_HISTORY = 5
 
 
 def run(job: Job) -> None:
@@ -25,7 +31,7 @@ def run(job: Job) -> None:
     stages = list(STAGES)
     for _ in range(PAGES_A_TURN):
         job.spare_quota()
-        place.cursor = STAGES[place.stage](job, place)
+        place.cursor = _apply_page(job, place)
         place.pages += 1
         if place.cursor is None:
             if place.stage == stages[-1]:
@@ -35,6 +41,18 @@ def run(job: Job) -> None:
         with job.database.write() as connection:
             repositories.change(connection, job.repository.id, sync=asdict(place))
     raise Postpone
+
+
+def _apply_page(job: Job, place: Place) -> str | None:
+    """Answers need only the issues, so they do not wait for ever for history that GitHub cannot give."""
+    try:
+        return STAGES[place.stage](job, place)
+    except (Unavailable, Unprocessable) as error:
+        if place.stage == "issues" or job.task.attempts <= TRIES_FOR_HISTORY:
+            raise
+        job.api.info()  # raises in an outage, which is worth waiting out
+        log.warning("%s does without the rest of its %s: %s", job.task.key, place.stage, error)
+        return None
 
 
 def _start(job: Job) -> Place:
@@ -48,6 +66,7 @@ def _start(job: Job) -> Place:
         if listed_at is None or job.now() - listed_at > BETWEEN_FULL_LISTINGS:
             artifacts.put(connection, job.repository.id, _FULL_LISTING, True, job.now())
             place.seen = [] if synced_at else None
+        repositories.change(connection, job.repository.id, sync=asdict(place))
     return place
 
 
@@ -58,4 +77,4 @@ def _finish(job: Job, place: Place) -> None:
         repositories.change(connection, job.repository.id, sync=None, synced_at=place.start)
         artifacts.put(connection, job.repository.id, catalog.SYNCED, True, job.now())
     if place.since is None:
-        job.wake(repository_id=job.repository.id)
+        job.wake()

@@ -51,7 +51,7 @@ class Answerer:
 
     def links(self, state: PullState) -> Verdict:
         """Needs no index, so it is right even while that is being built."""
-        verdict = find_links(self._trackers, state.references, state.sidebar)
+        verdict = find_links(self._trackers, state.references, state.sidebar or ())
         return replace(verdict, skipped=skip_reason(self.config.skip, state.subject))
 
     def suggest(self, state: PullState) -> Verdict:

@@ -94,7 +94,7 @@ class Client:
         # GraphQL reports failures with status 200.
         for error in answer.get("errors") or []:
             if error.get("type") in ("RATE_LIMITED", "RATE_LIMIT"):
-                raise RateLimited(_retry_at(headers))
+                raise _rate_limited(headers)
             message = f"GitHub refused a GraphQL query: {error.get('message')}"
             # A timeout has no type. A node that we may not read has one, and leaves the rest good.
             if not error.get("type") and not error.get("extensions"):
@@ -162,7 +162,7 @@ def _error(what: str, status: int, headers: Mapping[str, str], text: str) -> Git
     message = f"GitHub answered {status} to {what}: {said}"
     spent = "retry-after" in headers or headers.get("x-ratelimit-remaining") == "0"
     if status == 429 or (status == 403 and (spent or "rate limit" in said.lower())):
-        return RateLimited(_retry_at(headers))
+        return _rate_limited(headers)
     if status == 403:
         needed = headers.get("x-accepted-github-permissions")
         kind = Suspended if "suspended" in said.lower() else Forbidden
@@ -174,10 +174,10 @@ def _error(what: str, status: int, headers: Mapping[str, str], text: str) -> Git
     return (Unavailable if status >= 500 else GitHubError)(message, status)
 
 
-def _retry_at(headers: Mapping[str, str]) -> float:
+def _rate_limited(headers: Mapping[str, str]) -> RateLimited:
     now = time.time()
     if headers.get("retry-after", "").isdigit():
-        return now + int(headers["retry-after"])
+        return RateLimited(now + int(headers["retry-after"]))
     if headers.get("x-ratelimit-remaining") == "0" and "x-ratelimit-reset" in headers:
-        return max(now + 1, float(headers["x-ratelimit-reset"]))
-    return now + 60
+        return RateLimited(max(now + 1, float(headers["x-ratelimit-reset"])))
+    return RateLimited(now + 60, is_guess=True)

@@ -32,7 +32,9 @@ class Unavailable(GitHubError):
 
 
 class RateLimited(GitHubError):
-    def __init__(self, retry_at: float) -> None:
+    def __init__(self, retry_at: float, is_guess: bool = False) -> None:
         super().__init__("GitHub's rate limit is used up", 429)
         # Seconds since the epoch.
         self.retry_at = retry_at
+        # GitHub named no time, and then asks for longer and longer waits.
+        self.is_guess = is_guess

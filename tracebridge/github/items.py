@@ -132,6 +132,7 @@ class HookDelivery:
     id: int
     guid: str
     event: str
+    action: str
     status_code: int
     delivered_at: datetime
 
@@ -239,7 +240,7 @@ def parse_commit(data: Json) -> Commit:
         message=storable(git["message"]),
         author=author,
         by_bot=is_bot(data.get("author")) or author.endswith("[bot]"),
-        committed_at=_maybe_time((git.get("committer") or {}).get("date")),
+        committed_at=_git_time((git.get("committer") or {}).get("date")),
         parents=tuple(parent["sha"] for parent in data["parents"]),
         files=changed_files(dict(map(parse_patch, data.get("files") or ()))),
     )
@@ -247,7 +248,12 @@ def parse_commit(data: Json) -> Commit:
 
 def parse_delivery(data: Json) -> HookDelivery:
     return HookDelivery(
-        data["id"], data["guid"], data["event"], data["status_code"], _time(data["delivered_at"])
+        data["id"],
+        data["guid"],
+        data["event"],
+        data.get("action") or "",
+        data["status_code"],
+        _time(data["delivered_at"]),
     )
 
 
@@ -261,6 +267,14 @@ def is_bot(user: Json | None) -> bool:
 
 def _time(text: str) -> datetime:
     return datetime.fromisoformat(text).astimezone(UTC)
+
+
+def _git_time(text: str | None) -> datetime | None:
+    """Whoever makes a commit chooses its date, which may lie past the year 9999."""
+    try:
+        return _maybe_time(text)
+    except (ValueError, OverflowError):
+        return None
 
 
 def _maybe_time(text: str | None) -> datetime | None:

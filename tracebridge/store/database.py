@@ -1,11 +1,22 @@
 """Opening and migrating the database: SQLite in the data folder, or PostgreSQL."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Table, create_engine, event, make_url, text
+from sqlalchemy import (
+    URL,
+    Column,
+    ColumnElement,
+    Connection,
+    Table,
+    bindparam,
+    create_engine,
+    event,
+    make_url,
+    text,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, OperationalError
 
@@ -15,6 +26,9 @@ from tracebridge.settings import Settings
 FILE_NAME = "tracebridge.db"
 MIGRATIONS = Path(__file__).parent / "migrations"
 _MIGRATION_LOCK = 0x7472616365
+_MOST_PARAMETERS = 10_000
+# Without the last two, a failover that drops packets leaves pooled connections hanging.
+_POSTGRES_TIMEOUTS = {"connect_timeout": 5, "tcp_user_timeout": 10_000, "keepalives_idle": 10}
 
 
 class Database:
@@ -28,7 +42,7 @@ class Database:
             # An error's message would otherwise carry issue text into the logs.
             hide_parameters=True,
             pool_pre_ping=not self.is_sqlite,
-            connect_args={"timeout": 30} if self.is_sqlite else {"connect_timeout": 5},
+            connect_args={"timeout": 30} if self.is_sqlite else _POSTGRES_TIMEOUTS,
         )
         if self.is_sqlite:
             event.listen(self.engine, "connect", _prepare_sqlite)
@@ -91,6 +105,12 @@ def database_url(settings: Settings) -> URL:
     if url.get_backend_name() != "sqlite":
         raise TracebridgeError("TRACEBRIDGE_DATABASE_URL must start with postgresql:// or sqlite:///")
     return url
+
+
+def among(column: Column[Any], values: Collection[Any]) -> ColumnElement[bool]:
+    """IN, for numbers or ids of our own making. Both databases cap a statement's parameters."""
+    inline = len(values) > _MOST_PARAMETERS
+    return column.in_(bindparam(None, list(values), column.type, expanding=True, literal_execute=inline))
 
 
 def insert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:

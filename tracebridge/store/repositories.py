@@ -53,9 +53,10 @@ def next_revision(connection: Connection, repository_id: int) -> int:
 
 def remove(connection: Connection, repository_id: int, now: datetime) -> None:
     """Delete all its text. People's decisions stay for a while, in case it is installed again."""
+    # Tasks first: a worker locks its task and then the repository, and the other order would deadlock.
+    connection.execute(delete(tasks).where(tasks.c.repository_id == repository_id))
     connection.execute(delete(repositories).where(repositories.c.id == repository_id))
     connection.execute(delete(suggestions).where(suggestions.c.issue_repository_id == repository_id))
-    connection.execute(delete(tasks).where(tasks.c.repository_id == repository_id))
     kept = (decisions.c.repository_id == repository_id) & decisions.c.expires_at.is_(None)
     connection.execute(update(decisions).where(kept).values(expires_at=now + DECISIONS_KEPT))
 

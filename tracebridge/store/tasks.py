@@ -45,7 +45,7 @@ def request(connection: Connection, task: Task, due_at: datetime) -> None:
         "state": case((running, "running"), else_="waiting"),
         "due_at": case((keeps_time, tasks.c.due_at), else_=new.due_at),
         "attempts": case((running | waiting, tasks.c.attempts), else_=0),
-        "queue": case((waiting & (tasks.c.queue == "live"), "live"), else_=new.queue),
+        "queue": case(((running | waiting) & (tasks.c.queue == "live"), "live"), else_=new.queue),
         "installation_id": new.installation_id,
     }
     if task.arguments:
@@ -106,6 +106,12 @@ def finish(connection: Connection, task: TaskRow, now: datetime, remember: bool)
 def release(connection: Connection, task: TaskRow, due_at: datetime, attempts: int, error: str = "") -> None:
     waiting = _at_rest("waiting", due_at) | {"attempts": attempts, "error": error}
     connection.execute(update(tasks).where(_is_run(task)).values(waiting))
+
+
+def postpone(connection: Connection, task: TaskRow, now: datetime, seconds: float) -> None:
+    """Let it wait, unless an event came while it ran: that one may have no reason to."""
+    again = connection.scalar(select(tasks.c.again).where(_is_run(task)).with_for_update())
+    release(connection, task, now if again else now + timedelta(seconds=seconds), attempts=0)
 
 
 def park(connection: Connection, task: TaskRow, now: datetime, error: str) -> None:
