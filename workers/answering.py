@@ -8,7 +8,9 @@ from tracebridge import config
 from tracebridge.config import Config
 from tracebridge.github.items import pull_id
 from tracebridge.messages import Style
+from tracebridge.ranking.learned.fields import translated_part
 from tracebridge.ranking.ranker import Ranker
+from tracebridge.ranking.reading import change_body, title_of
 from tracebridge.records import Change
 from tracebridge.references import Reference
 from tracebridge.store import changes, issues, repositories
@@ -19,8 +21,6 @@ from workers.job import Job
 
 # Referenced numbers that we have not heard of are asked for: their event may still be on its way.
 MAX_LOOKUPS = 5
-# Of the commit messages, and of the files, whose foreign sentences go to a translation service.
-MAX_TRANSLATED = 20
 
 
 def may_show(tracker: RepositoryRow, shown_in: str, is_private: bool) -> bool:
@@ -57,10 +57,14 @@ class Answerer:
     ) -> Verdict:
         job = self._job
         analyzer = job.services.indexes.analyzer(job.repository)
-        prose = [change.title, change.body, *change.commit_messages[:MAX_TRANSLATED]]
-        diffs = [file.text for file in change.files[:MAX_TRANSLATED]]
-        if problem := analyzer.fetch(prose).problem or analyzer.fetch(diffs, code=True).problem:
+        # As the ranker reads them, so that nothing is sent, and paid for, that it would not use.
+        prose, diff = [title_of(change), change_body(change)], translated_part(change.files)
+        if problem := analyzer.fetch(prose).problem or analyzer.fetch([diff], code=True).problem:
             self._notes.append(Note("translation_failed", {"problem": problem}))
+        if analyzer.service and len(self.trackers) > 1:
+            # Another repository's ranker reads only its own translations.
+            english = analyzer.translate(f"{change.title}\n{change.body}").words
+            change = replace(change, translation=" ".join(english))
         if analyzer.missing:
             self._notes.append(Note("vectors_missing"))
         now = job.api.client.now

@@ -54,8 +54,9 @@ def learn(repository: RepositoryRow) -> Task:
     return _of(repository, "learn", queue="bulk")
 
 
-def translate(repository: RepositoryRow, below: int | None = None) -> Task:
-    return _of(repository, "translate", queue="bulk", below=below)
+def translate(repository: RepositoryRow) -> Task:
+    """A new request starts the round again, from the newest issue."""
+    return _of(repository, "translate", queue="bulk", below=None)
 
 
 def testmap(repository: RepositoryRow) -> Task:

@@ -2,17 +2,18 @@
 
 from collections.abc import Collection, Mapping
 from datetime import date
-from itertools import islice
 
-from sqlalchemy import select, update
+from sqlalchemy import Connection, func, select, update
 
 from tracebridge.github.items import storable
 from tracebridge.store import tables
-from tracebridge.store.database import Database, upsert
+from tracebridge.store.database import Database, among, upsert
 from tracebridge.store.tables import translation_usage
 
-# Both databases cap a statement's parameters.
-_KEYS_A_QUERY = 10_000
+
+def count(connection: Connection, repository_id: int) -> int:
+    chosen = select(func.count()).where(tables.translations.c.repository_id == repository_id)
+    return connection.execute(chosen).scalar_one()
 
 
 class StoredTranslations:
@@ -24,15 +25,9 @@ class StoredTranslations:
         own = select(tables.translations.c.key, tables.translations.c.text).filter_by(
             repository_id=self._repository_id
         )
-        found: dict[str, str] = {}
-        left = iter(keys)
         with self._database.read() as connection:
-            while batch := list(islice(left, _KEYS_A_QUERY)):
-                found |= {
-                    row[0]: row[1]
-                    for row in connection.execute(own.where(tables.translations.c.key.in_(batch)))
-                }
-        return found
+            rows = connection.execute(own.where(among(tables.translations.c.key, keys)))
+            return {row.key: row.text for row in rows}
 
     def put(self, translations: Mapping[str, str]) -> None:
         rows = [

@@ -86,6 +86,8 @@ class Client:
                     # A redirect would take the text and the key to a host that the operator never named.
                     allow_redirects=False,
                 )
+            except requests.ConnectTimeout:
+                raise Unavailable(f"{service.name} could not be reached") from None
             except requests.Timeout:
                 # Not sent again: it may have been paid for, and the wait was long enough.
                 raise Unavailable(f"{service.name} did not answer in time", paid=True) from None
