@@ -179,6 +179,11 @@ def _refuse_excess(source: bytes) -> None:
     depth = 0
     for event in yaml.parse(source, yaml.SafeLoader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        # PyYAML raises all kinds of error on a value that does not fit its tag.
+        if getattr(event, "tag", None):
+            raise ConfigError(
+                _line(event.start_mark), "tags are not supported; quote a value that starts with !"
+            )
         if isinstance(event, yaml.AliasEvent):
             raise ConfigError(_line(event.start_mark), _NO_ALIASES)
         if depth > MAX_DEPTH:

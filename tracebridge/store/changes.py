@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Row, func, select, update
 from tracebridge.github.items import Commit, Pull
 from tracebridge.records import Change, ChangedFile
 from tracebridge.references import Links
-from tracebridge.store.database import upsert
+from tracebridge.store.database import among, upsert
 from tracebridge.store.repositories import next_revision
 from tracebridge.store.tables import changes, decisions
 
@@ -57,7 +57,7 @@ def get(connection: Connection, repository_id: int, change_id: str) -> ChangeRow
 
 
 def by_id(connection: Connection, repository_id: int, ids: Collection[str]) -> dict[str, ChangeRow]:
-    return {row.id: row for row in _where(connection, repository_id, changes.c.id.in_(list(ids)))}
+    return {row.id: row for row in _where(connection, repository_id, among(changes.c.id, ids))}
 
 
 def every(connection: Connection, repository_id: int) -> list[ChangeRow]:

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Table, delete, select, up
 from tracebridge.github.items import IssueComment, IssueEvent, ListedIssue
 from tracebridge.records import Comment, Issue
 from tracebridge.spells import closed_spells
-from tracebridge.store.database import upsert
+from tracebridge.store.database import among, upsert
 from tracebridge.store.repositories import next_revision
 from tracebridge.store.tables import comments, issue_events, issues
 
@@ -195,4 +195,4 @@ def _touch(connection: Connection, repository_id: int, numbers: Collection[int],
 
 
 def _of(table: Table, repository_id: int, numbers: Collection[int]) -> ColumnElement[bool]:
-    return (table.c.repository_id == repository_id) & table.c.number.in_(list(numbers))
+    return (table.c.repository_id == repository_id) & among(table.c.number, numbers)
