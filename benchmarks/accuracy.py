@@ -161,14 +161,14 @@ def small(rounds: Rounds) -> None:
 
 def sample(rounds: Rounds) -> None:
     """Fifty suggestions on changes that have no link, drawn evenly from all of them, for reading."""
-    chance, suggestions = random.Random(2), []
+    chance, suggestions = random.Random(3), []
     for name, corpus in rounds.corpora.items():
         ranker = make_ranker("default", rounds.analyzer, weights=rounds.weights[name])
         answers = replay(
             ranker,
             corpus.issues,
             corpus.changes,
-            asked=lambda change: not change.issues and chance.random() < 0.15,
+            asked=lambda change: not change.issues and chance.random() < 0.3,
         )
         suggestions += [(name, change.id, a.candidates[0]) for change, a in answers if a.suggested]
     for name, change_id, candidate in chance.sample(suggestions, 50):
