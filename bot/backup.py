@@ -3,7 +3,6 @@
 import gzip
 import shutil
 import tarfile
-import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from typing import IO
 
 from tracebridge import credentials
 from tracebridge.errors import TracebridgeError
+from tracebridge.scratch import scratch_folder
 from tracebridge.settings import Settings
 from tracebridge.store import database, upkeep
 from workers import catalog
@@ -65,9 +65,8 @@ def restore_backup(settings: Settings, backup: IO[bytes], replace: bool) -> bool
 
 @contextmanager
 def _scratch(settings: Settings) -> Iterator[Settings]:
-    # In the data folder, which is private and has room for a database. /tmp may be neither.
-    with tempfile.TemporaryDirectory(prefix="backup-", dir=settings.folder()) as folder:
-        yield settings.model_copy(update={"data_dir": Path(folder), "database_url": None})
+    with scratch_folder(settings) as folder:
+        yield settings.model_copy(update={"data_dir": folder, "database_url": None})
 
 
 def _unpack(backup: IO[bytes], folder: Path) -> None:

@@ -1,6 +1,5 @@
 """Auditing a repository: issues and pull requests from the database, commits and diffs from git."""
 
-import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +13,7 @@ from tracebridge.history.records import History, Pull, Tracker
 from tracebridge.history.remote import Remote
 from tracebridge.output.progress import Progress
 from tracebridge.review.queue import review_queue
+from tracebridge.scratch import scratch_folder
 from tracebridge.store import artifacts, audits, changes, issues, proposals
 from tracebridge.testlinks.testmap import ARTIFACT, TestMap
 from workers.job import Job
@@ -25,8 +25,8 @@ _COMMIT_TITLES = "audit commit titles"
 def run(job: Job) -> None:
     job.wait_for_sync()
     repository, started, progress = job.repository, job.now(), _noting(job)
-    with tempfile.TemporaryDirectory(prefix="tracebridge-audit-") as folder:
-        history = _history(job, Path(folder), progress)
+    with scratch_folder(job.services.settings) as folder:
+        history = _history(job, folder, progress)
     with job.database.read() as connection:
         reviews = audits.reviews(connection, repository.id)
         test_map = artifacts.get(connection, repository.id, ARTIFACT)

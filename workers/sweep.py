@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from tracebridge.scratch import clear_abandoned
 from tracebridge.store import tasks
 from tracebridge.store.tasks import Queue
 from workers import catalog
@@ -21,6 +22,7 @@ def sweep(services: Services, queues: Iterable[Queue], thorough: bool) -> None:
             for task in tasks.abandoned(connection, now):
                 fail(connection, services.settings, task, now, "Its worker stopped")
     if thorough:
+        clear_abandoned(services.settings)
         dispatcher.request_once(catalog.catch_up())
     for name in queues:
         if thorough or dispatcher.queues[name].is_empty():

@@ -1,11 +1,10 @@
 """Build a repository's test map from its default branch. Only the map outlives the task."""
 
 import logging
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from tracebridge.history.git import resolve
 from tracebridge.history.remote import Remote
+from tracebridge.scratch import scratch_folder
 from tracebridge.store import artifacts
 from tracebridge.testlinks.mapping import build_map
 from tracebridge.testlinks.sources import MAX_FILE_BYTES, TooMuchSource, read_revision
@@ -33,8 +32,7 @@ def _build(job: Job) -> TestMap | None:
     repository = job.repository
     remote = Remote(f"{job.services.settings.web_url}/{repository.full_name}.git", job.api.client.token())
     branch = f"refs/heads/{repository.default_branch}"
-    with TemporaryDirectory(prefix="tracebridge-") as name:
-        folder = Path(name)
+    with scratch_folder(job.services.settings) as folder:
         if branch not in remote.refs(folder, branch):
             return None
         remote.fetch(

@@ -1,8 +1,11 @@
 from sqlalchemy import func, select
 
 from tests.app.shop import ISSUE, comment_of, open_fix, open_shop
+from tracebridge import scratch
 from tracebridge.store import decisions, tables
 from tracebridge.store.translations import StoredTranslations
+from workers.dispatch import QUEUES
+from workers.sweep import sweep
 
 DAY = 24 * 3600
 
@@ -41,6 +44,15 @@ def test_uninstalling_deletes_all_text_at_once_and_decisions_return(app, github)
     app.settle()
     assert comment_of(pull) is None
     assert "#1" not in pull.check.title
+
+
+def test_what_a_killed_job_left_on_disk_is_deleted_and_a_running_ones_is_not(app):
+    abandoned = app.settings.folder(scratch.FOLDER, "abandoned")
+    with scratch.scratch_folder(app.settings) as in_use:
+        for folder in (abandoned, in_use):
+            (folder / "source.py").touch()
+        sweep(app.services, QUEUES, thorough=True)
+        assert (abandoned.exists(), in_use.exists()) == (False, True)
 
 
 def test_decisions_expire_after_thirty_days(app, github):

@@ -1,6 +1,5 @@
 import json
 import re
-import tempfile
 
 import pytest
 from click.testing import CliRunner
@@ -16,10 +15,7 @@ FIRST_REQUEST = "POST .*/access_tokens"
 
 
 @pytest.mark.parametrize(**ON_BOTH_DATABASES)
-def test_an_audit_runs_on_request_shows_its_progress_and_leaves_no_clone(
-    app, github, alice, monkeypatch, tmp_path
-):
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+def test_an_audit_runs_on_request_shows_its_progress_and_leaves_no_clone(app, github, alice):
     assert "No report yet" in alice.read(SHOP)
     assert alice.get(f"{SHOP}/audit/export/csv").status_code == 404
     alice.post(f"{SHOP}/audit")
@@ -36,7 +32,7 @@ def test_an_audit_runs_on_request_shows_its_progress_and_leaves_no_clone(
     assert app.step().startswith("audit")
     assert "Fetching commits" in seen[0]
     assert owed(app) == []
-    assert list(tmp_path.glob("tracebridge-audit-*")) == []
+    assert list((app.settings.data_dir / "scratch").iterdir()) == []
     assert github.writes == []
     assert "Link coverage: 25.0%" in alice.read(SHOP)
     assert "data-poll" not in alice.get(f"{SHOP}/audit/progress").text

@@ -153,4 +153,4 @@ def test_a_damaged_backup_is_refused_and_changes_nothing(backup, cli, tmp_path):
         result = cli("restore", "-", "--replace", input=damaged, data_dir=tmp_path / "new")
         assert result.exit_code == 1
         assert "did not write it" in result.output
-        assert [path.name for path in (tmp_path / "new").iterdir()] == ["serve.lock"]
+        assert [path.name for path in (tmp_path / "new").rglob("*") if path.is_file()] == ["serve.lock"]

@@ -1,5 +1,3 @@
-import tempfile
-
 import pytest
 
 from tests.testlinks.trees import PYTHON, sources
@@ -47,14 +45,13 @@ def test_a_check_run_lists_tests_and_untested_code_and_nothing_is_commented(app,
     assert pull.bot_comments == []
 
 
-def test_a_push_updates_the_map_and_no_source_stays(app, install, tmp_path, monkeypatch):
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+def test_a_push_updates_the_map_and_no_source_stays(app, install):
     repo = install(FILES)
     push(app, repo, {"tests/test_mailer.py": "def test_send(): pass\n", "large.py": "#\n" * MAX_FILE_BYTES})
     assert stored(app, repo)["revision"] == repo.branches["main"].sha
     assert ["tests/test_mailer.py", "test_mailer"] in stored(app, repo)["tests"]
     assert "large.py" not in stored(app, repo)["files"]
-    assert list(tmp_path.glob("tracebridge-*")) == []
+    assert list((app.settings.data_dir / "scratch").iterdir()) == []
 
 
 def test_a_pull_request_is_answered_before_the_map_exists(app, github):
