@@ -8,16 +8,12 @@ import pytest
 from bot.demo import example
 from bot.demo.stage import answers
 from tests.demo.running import demo_command, operators_environment
-from tracebridge.settings import Settings
-from tracebridge.text.loading import load_analyzer
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
 
 @pytest.fixture
 def address(tmp_path):
-    if load_analyzer(Settings.model_construct(), download=False).vectors is None:
-        pytest.skip("the default word vectors are not downloaded")
     environment = operators_environment(tmp_path)
     with subprocess.Popen(demo_command(), env=environment, stdout=subprocess.PIPE, text=True) as demo:
         try:
