@@ -112,6 +112,8 @@ def _implied_decisions(
     had = accepted | {
         (repository_id, number) for number in (before.closes + before.mentions if before else ())
     }
+    if not state.commit_shas:
+        had = set()  # a link may be in the commits that could not be read
     # A link also ends when its issue is deleted, which is nobody's judgement.
     removed = {
         issue.key

@@ -69,6 +69,16 @@ def test_a_sidebar_that_could_not_be_read_rejects_nothing(app, github, shop):
     assert app.read(decisions.load, shop.id) == []
 
 
+def test_commits_that_could_not_be_read_reject_nothing(app, github, shop):
+    pull = open_fix(shop, message="See #2", fork=True)
+    app.settle()
+    github.faults.add("GET .*/pulls/.*/commits", 422, times=None)
+    pull.push("More", {"shop/more.py": "pass"})
+    app.settle()
+    assert "Read 0 of the 2 commits" in pull.check.summary
+    assert app.read(decisions.load, shop.id) == []
+
+
 def test_an_answer_that_lags_behind_its_event_is_asked_for_again(app, github, shop):
     pull = open_fix(shop, fork=True)
     app.settle()

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, Executable, Row, and_, case, delete, func, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 
-from tracebridge.store.database import insert
+from tracebridge.store.database import among, insert
 from tracebridge.store.tables import tasks
 
 Queue = Literal["live", "bulk"]
@@ -145,7 +145,7 @@ def next_in_lane(connection: Connection, lane: str, now: datetime) -> list[str]:
 
 def waiting(connection: Connection, keys: Collection[str]) -> list[TaskRow]:
     chosen = select(tasks.c.key, tasks.c.queue, tasks.c.due_at)
-    return list(connection.execute(chosen.where(tasks.c.key.in_(list(keys)), tasks.c.state == "waiting")))
+    return list(connection.execute(chosen.where(among(tasks.c.key, keys), tasks.c.state == "waiting")))
 
 
 def wake(connection: Connection, now: datetime, **owner: int) -> list[str]:
