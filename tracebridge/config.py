@@ -153,7 +153,7 @@ def parse_config(source: bytes) -> Config:
         raise ConfigError(1, "the file is not UTF-8 text") from None
     except ValidationError as error:
         raise _explain(error, lines) from None
-    except ValueError as error:  # a date or number that YAML cannot build
+    except (ValueError, OverflowError) as error:  # a date, number or escape that YAML cannot build
         raise ConfigError(1, str(error)[:200]) from None
     if config.require_link and config.mode == "silent":
         raise ConfigError(

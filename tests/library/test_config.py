@@ -48,7 +48,7 @@ def test_an_empty_file_means_the_defaults(source):
         ("skip:\n  paths:\n    - '*a*a*a*a*a*b'", 3, "wildcards"),
         ("a: &a [1]\nb: *a", 2, "aliases"),
         ("skip:\n  paths:\n    - *.md", 3, "quote"),
-        ("mode: !!python/object:os.system x", 1, "constructor"),
+        ("mode: !!python/object:os.system x", 1, "tags are not supported"),
         ("glossary: " + "[" * 50_000, 1, "nested"),
         ("#" * 300_000, 1, "larger"),
         ("- a list", 1, "keys"),

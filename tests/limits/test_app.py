@@ -68,8 +68,8 @@ def test_commit_messages_share_one_limit(app, shop, monkeypatch):
 
 @pytest.mark.parametrize(
     "text",
-    ["[" * 100_000, "a: &a [*a]", "mode: !!bool maybe", '"\\0\\ud800": 1', "#" * 300_000],
-    ids=["nested", "alias", "tag", "unstorable", "large"],
+    ["[" * 100_000, "a: &a [*a]", "mode: !!bool maybe", '"\\0\\ud800": 1', "#" * 300_000, 'a: "\\UFFFFFFFF"'],
+    ids=["nested", "alias", "tag", "unstorable", "large", "overflow"],
 )
 def test_a_bad_settings_file_holds_up_nothing(app, github, text):
     repo = open_shop(github, files={PATH: text})
