@@ -9,7 +9,6 @@ import resource
 import statistics
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -21,6 +20,7 @@ import click
 import numpy as np
 from scipy import sparse
 
+from benchmarks.timing import cpu_seconds
 from tracebridge.evaluation.corpus import Corpus, read_corpus
 from tracebridge.ranking.ranker import Ranker
 from tracebridge.ranking.registry import estimated_bytes, make_ranker
@@ -86,18 +86,8 @@ def text_of(record: Issue | Change) -> str:
     return "\n".join([record.title, record.body, *(f"{file.path}\n{file.text}" for file in files)])
 
 
-def cpu(work: Callable[[], object]) -> float:
-    def now() -> float:
-        times = os.times()
-        return time.process_time() + times.children_user + times.children_system
-
-    start = now()
-    work()
-    return now() - start
-
-
 def mean_cpu(work: Callable[[Change], object], changes: Iterable[Change]) -> float:
-    return statistics.mean(cpu(partial(work, change)) for change in changes)
+    return statistics.mean(cpu_seconds(partial(work, change)) for change in changes)
 
 
 def soft_cosine(issues: list[Issue]) -> Callable[[Change], object]:
@@ -141,7 +131,9 @@ def whole_corpus() -> None:
             ["-m", "bot", "rank", str(path), "--output", os.devnull],
             ["-c", TFIDF_PROCESS, str(path)],
         )
-        ours, theirs = (cpu(partial(subprocess.run, [sys.executable, *c], check=True)) for c in commands)
+        ours, theirs = (
+            cpu_seconds(partial(subprocess.run, [sys.executable, *c], check=True)) for c in commands
+        )
         click.echo(f"rank {path.name}: {ours:.1f} s, {ours / theirs:.1f}x the time of a TF-IDF process")
 
 
@@ -150,7 +142,9 @@ def closed_history() -> None:
     for step, change in enumerate(new_changes(100, 1)):
         # Taking turns at going first, since the second finds the words memoised.
         for which in (step % 2, 1 - step % 2):
-            times[which] += cpu(partial(event, rankers[which], replace(change, id=f"new-{step}"), step))
+            times[which] += cpu_seconds(
+                partial(event, rankers[which], replace(change, id=f"new-{step}"), step)
+            )
     click.echo(f"an event with ten times the closed history: {times[1] / times[0]:.2f}x the time")
 
 
@@ -165,13 +159,13 @@ def one_issue() -> None:
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     texts = [text_of(issue) for issue in islice(cycle(everything().issues), 20_000)]
-    refit = cpu(lambda: TfidfVectorizer(sublinear_tf=True).fit_transform(texts))
+    refit = cpu_seconds(lambda: TfidfVectorizer(sublinear_tf=True).fit_transform(texts))
     for open_issues in (2000, 20_000):
         ranker, added = repository(20_000, open_issues, 2000), []
         answer = partial(ranker.rank, new_changes(1)[0], NOW, explain=False)
         for step, issue in enumerate(everything().issues[-10:]):
-            put = cpu(partial(ranker.put_issue, replace(issue, number=19_995 + step, closed_at=None)))
-            added.append(put + cpu(answer) - cpu(answer))
+            put = cpu_seconds(partial(ranker.put_issue, replace(issue, number=19_995 + step, closed_at=None)))
+            added.append(put + cpu_seconds(answer) - cpu_seconds(answer))
         own = statistics.median(added)
         click.echo(
             f"one issue of 20,000, {open_issues:,} open: {own * 1e3:.1f} ms, 1/{refit / own:.0f} of a refit"

@@ -1,15 +1,14 @@
 """The speed of reading text, each step beside the ready-made library that does the nearest thing."""
 
-import os
 import subprocess
 import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 import langdetect
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from benchmarks.timing import cpu_seconds
 from tracebridge.evaluation.corpus import read_corpus
 from tracebridge.settings import load_settings
 from tracebridge.text.detection import detect
@@ -29,16 +28,6 @@ from tokenizers import Tokenizer
 [row] = Tokenizer.from_file(cached({name!r}, "tokenizer.json")).compile().encode("crash").ids[1:2]
 safe_open(cached({name!r}, "model.safetensors"), "np").get_slice("embeddings.word_embeddings.weight")[row]
 """
-
-
-def cpu_seconds(work: Callable[[], object]) -> float:
-    def now() -> float:
-        times = os.times()
-        return time.process_time() + times.children_user + times.children_system
-
-    start = now()
-    work()
-    return now() - start
 
 
 def show(what: str, ours: Callable[[], object], beside: str, theirs: Callable[[], object]) -> None:
