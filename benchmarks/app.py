@@ -116,9 +116,10 @@ def history() -> None:
 def workers() -> None:
     corpus = read_corpus(CORPORA / "zh-paddlecloud")
     with running_app() as app:
-        github = app.github
+        github, app.held = app.github, set()
         repos = [fill(github, f"acme/project-{n}", replace(corpus, changes=[]), 1) for n in range(4)]
         app.install(*repos)
+        app.wait(60)  # for the tasks that start with a delay
         own = {f"{PREFIX}DATA_DIR": str(app.settings.data_dir), f"{PREFIX}REDIS_URL": app.settings.redis_url}
         environment = isolated(github.environment() | own | {f"{PREFIX}LOG_LEVEL": "ERROR"})
         program = Program("A worker", [sys.executable, "-m", "bot", "worker", "--queue", "live"], environment)

@@ -74,7 +74,12 @@ def repeated(corpus: Corpus, times: int, *, backlog_grows: bool) -> Corpus:
                 )
             )
         changes += [
-            replace(c, created_at=moved(c.created_at), issues=tuple(n + turn * numbers for n in c.issues))
+            replace(
+                c,
+                id=f"{c.id}-{turn}",
+                created_at=moved(c.created_at),
+                issues=tuple(n + turn * numbers for n in c.issues),
+            )
             for c in corpus.changes
         ]
     return Corpus(issues, changes)
