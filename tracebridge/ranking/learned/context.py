@@ -30,7 +30,8 @@ _BRANCH_NUMBER = re.compile(
 
 def distance(times: Iterable[float], moment: float) -> Column:
     """Seconds from the change, before or after: an issue may be opened for a pull request that is waiting."""
-    return np.fmin(np.abs(np.fromiter(times, float) - moment), AGES)
+    gaps: Column = np.abs(np.fromiter(times, float) - moment)
+    return np.fmin(gaps, AGES)
 
 
 def nearness(gap: Column, half: float) -> Column:

@@ -52,7 +52,7 @@ def rarity(snapshot: Snapshot) -> Floats:
     issues = snapshot.issues + IMAGINED_TEXTS
     changes = max(issues, len(snapshot.changes) + IMAGINED_TEXTS)
     share = np.maximum((snapshot.in_issues + 0.5) / issues, (snapshot.in_changes + 0.5) / changes)
-    return np.log(share) / math.log(0.5 / issues)
+    return np.divide(np.log(share), math.log(0.5 / issues), dtype=np.float32)
 
 
 class Likeness:
@@ -86,14 +86,15 @@ class Likeness:
     def _plain(self, match: Match) -> Floats:
         ours, theirs = ChangeFields._fields.index(match.ours), IssueFields._fields.index(match.theirs)
         if match.measure == "cosine":
-            lengths = self._their_norms[:, theirs] * float(self._our_norms[ours])
-            return self._products[:, theirs, ours] / (lengths + 1e-6)
-        shared = self._shared[:, theirs, ours]
+            products: Floats = self._products[:, theirs, ours]
+            lengths: Floats = self._their_norms[:, theirs] * float(self._our_norms[ours])
+            return products / (lengths + 1e-6)
+        shared: Floats = self._shared[:, theirs, ours]
         if match.measure == "shared":
             return np.log1p(shared)
         if match.measure == "of ours":
             return shared / (float(self._our_weights[ours]) + UNMATCHED)
-        whole = self._their_weights[:, theirs]
+        whole: Floats = self._their_weights[:, theirs]
         if match.measure == "of theirs beyond paths":
             whole = whole - self._shared[:, theirs, ChangeFields._fields.index("paths")]
         return shared / (whole + UNMATCHED)
@@ -107,7 +108,8 @@ class Likeness:
         table[column, np.repeat(np.arange(len(titles)), list(map(len, titles)))] = self._squared[ids]
         shared = self._presence[:: len(IssueFields._fields)][:, terms]
         products: Floats = shared @ table
-        return products / (self._their_weights[:, :1] + UNMATCHED)
+        whole: Floats = self._their_weights[:, :1]
+        return products / (whole + UNMATCHED)
 
 
 def _with(matrix: csr_array, data: Floats) -> csr_array:

@@ -41,7 +41,7 @@ def standing(model: Model, table: Floats, strength: Doubles) -> Doubles:
 def probabilities(model: Model, table: Floats) -> Doubles:
     """For each candidate, that it is the change's issue. What the sum lacks to 1 is for "no issue"."""
     strength = strengths(model, table)
-    best = _logistic(standing(model, table, strength) @ model.decision)
+    best = _logistic(float(standing(model, table, strength) @ model.decision))
     # The others follow in proportion to their odds. All give way if together they would pass 1.
     scores: Doubles = best * np.exp(strength - strength.max())
     return scores / max(1, scores.sum())
