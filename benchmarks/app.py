@@ -19,7 +19,7 @@ from pathlib import Path
 
 from benchmarks.audit import CORPORA, measure
 from bot.demo.sandbox import Sandbox
-from bot.demo.stage import is_settled, isolated
+from bot.demo.stage import isolated
 from bot.server.supervisor import Child, Program, stop
 from tests.app.harness import App
 from tests.app.servers import running_redis
@@ -116,10 +116,9 @@ def history() -> None:
 def workers() -> None:
     corpus = read_corpus(CORPORA / "zh-paddlecloud")
     with running_app() as app:
-        github, app.held = app.github, set()
+        github = app.github
         repos = [fill(github, f"acme/project-{n}", replace(corpus, changes=[]), 1) for n in range(4)]
         app.install(*repos)
-        app.wait(60)  # for the tasks that start with a delay
         own = {f"{PREFIX}DATA_DIR": str(app.settings.data_dir), f"{PREFIX}REDIS_URL": app.settings.redis_url}
         environment = isolated(github.environment() | own | {f"{PREFIX}LOG_LEVEL": "ERROR"})
         program = Program("A worker", [sys.executable, "-m", "bot", "worker", "--queue", "live"], environment)
@@ -133,7 +132,8 @@ def workers() -> None:
             while not all(pull.check_runs for pull in pulls):
                 time.sleep(0.05)
             seconds = time.perf_counter() - started
-            github.wait_for(lambda: is_settled(github, app.database))
+            github.hooks.flush()
+            github.wait_for(lambda: all(task.queue == "bulk" for task in app.tasks()))
             return count / seconds
 
         children, rates = [], []
