@@ -41,7 +41,7 @@ GROUPS = {
     "phrases": ("phrases",),
     "other changes' titles": ("like_other_changes", "answered"),
     "comments": ("comments", "commented", "active"),
-    "earlier links": ("claimed", "many_links", "continues", "linked_paths"),
+    "earlier links": ("claimed", "many_links", "continues", "commit_continues", "linked_paths"),
 }
 Row = dict[str, Any]
 
@@ -161,7 +161,7 @@ def small(rounds: Rounds) -> None:
 
 def sample(rounds: Rounds) -> None:
     """Fifty suggestions on changes that have no link, drawn evenly from all of them, for reading."""
-    chance, suggestions = random.Random(3), []
+    chance, suggestions = random.Random(4), []
     for name, corpus in rounds.corpora.items():
         ranker = make_ranker("default", rounds.analyzer, weights=rounds.weights[name])
         answers = replay(

@@ -93,7 +93,14 @@ def links(change: Change, snapshot: Snapshot, moment: float) -> dict[str, Column
             count[place] = len(entry.links)
             if mine := [other for other in entry.links if other.author == change.author]:
                 own[place] = nearest(mine, moment)
-    return {"claimed": count > 0, "many_links": np.log(np.maximum(count, 1)), "continues": nearness(own, DAY)}
+    continues = nearness(own, DAY)
+    return {
+        "claimed": count > 0,
+        "many_links": np.log(np.maximum(count, 1)),
+        "continues": continues,
+        # Commits on one issue come in a series, while a pull request is mostly the whole of the work.
+        "commit_continues": continues * (change.kind == "commit"),
+    }
 
 
 def closing(snapshot: Snapshot, moment: float) -> dict[str, Column]:

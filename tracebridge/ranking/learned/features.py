@@ -27,7 +27,6 @@ FEATURES = {
     "text": Feature("words"),
     "phrases": Feature("words"),
     "title_in_issue": Feature("words"),
-    "issue_title_in_body": Feature("words"),
     "subject_in_issue": Feature("words"),
     "issue_subject_in_change": Feature("words"),
     "title_spelling": Feature("title"),
@@ -51,13 +50,14 @@ FEATURES = {
     "claimed": Feature("continues"),
     "many_links": Feature("continues"),
     "continues": Feature("continues", (TIMES, AUTHORS)),
+    "commit_continues": Feature("continues", (TIMES, AUTHORS)),
     "linked_paths": Feature("same-files"),
     "closed_soon": Feature("closed", (HINDSIGHT, TIMES)),
     "stayed_open": Feature("closed", (HINDSIGHT, TIMES)),
 }
 
 # The features of the best candidate that also bear on whether the change has an issue at all.
-DECIDING = ("answered",)
+DECIDING = ("answered", "subject_in_issue")
 
 
 def situation_of(*, times: bool, authors: bool, hindsight: bool) -> str:

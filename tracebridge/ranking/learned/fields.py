@@ -29,7 +29,6 @@ class IssueFields(NamedTuple):
 
 class ChangeFields(NamedTuple):
     title: Terms
-    body: Terms
     text: Terms
     paths: Terms
     diff: Terms
@@ -87,7 +86,6 @@ def change_fields(analyzer: Analyzer, change: Change, files: tuple[ChangedFile, 
     places = set(paths)
     return ChangeFields(
         title=prose.title,
-        body=prose.body,
         text=prose.text,
         paths=paths,
         diff=diff,

@@ -30,7 +30,6 @@ MATCHES = {
     "text": Match("text", "text", "cosine"),
     "phrases": Match("phrases", "phrases", "shared"),
     "title_in_issue": Match("title", "text", "of ours", root=True),
-    "issue_title_in_body": Match("body", "title", "of theirs"),
     "subject_in_issue": Match("title_subject", "text", "of ours", root=True),
     "issue_subject_in_change": Match("subject", "title", "of theirs beyond paths"),
     "title_spelling": Match("title_spelling", "title_spelling", "cosine", root=True),
