@@ -118,7 +118,8 @@ def one_change() -> None:
     ranker = repository(2000, 2000, 2000)
     ours = mean_cpu(lambda change: ranker.rank(change, NOW, explain=False), new_changes(40, 1))
     explained = mean_cpu(lambda change: ranker.rank(change, NOW), new_changes(40, 41))
-    theirs = mean_cpu(soft_cosine(everything().issues[:2000]), new_changes(10, 1))
+    with np.errstate(divide="ignore", invalid="ignore"):  # gensim, on an issue without words
+        theirs = mean_cpu(soft_cosine(everything().issues[:2000]), new_changes(10, 1))
     for what, own in (("one change, 2,000 open issues", ours), ("the same with reasons", explained)):
         click.echo(
             f"{what}: {own * 1e3:.1f} ms, {theirs / own:.1f}x faster than gensim's {theirs * 1e3:.0f} ms"
@@ -163,8 +164,10 @@ def one_issue() -> None:
     for open_issues in (2000, 20_000):
         ranker, added = repository(20_000, open_issues, 2000), []
         answer = partial(ranker.rank, new_changes(1)[0], NOW, explain=False)
-        for step, issue in enumerate(everything().issues[-10:]):
-            put = cpu_seconds(partial(ranker.put_issue, replace(issue, number=19_995 + step, closed_at=None)))
+        # Edits from the oldest open issue to the newest, and a new issue.
+        numbers = np.linspace(20_001 - open_issues, 20_001, 21, dtype=int).tolist()
+        for number, issue in zip(numbers, reversed(everything().issues), strict=False):
+            put = cpu_seconds(partial(ranker.put_issue, replace(issue, number=number, closed_at=None)))
             added.append(put + cpu_seconds(answer) - cpu_seconds(answer))
         own = statistics.median(added)
         click.echo(

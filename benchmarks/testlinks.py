@@ -7,6 +7,7 @@ With the folder of checkouts it runs on Commons Math, and without it on this pro
 
 import os
 import re
+import statistics
 import subprocess
 import sys
 from pathlib import Path
@@ -18,6 +19,8 @@ import click
 from benchmarks.testlinks_checkouts import print_row
 from tracebridge.testlinks.roles import in_test_folder
 from tracebridge.testlinks.sources import read_directory
+
+ROUNDS = 5
 
 # A copy's packages get names of their own, so that it is more code and not the same code again.
 _PACKAGES = re.compile(r"\b(?=(?:apache|tracebridge|workers|bot|tests)[./ ])")
@@ -63,6 +66,20 @@ def _write(root: Path, files: dict[str, bytes], copies: int = 0) -> Path:
     return root
 
 
+def _runs_around_edits(tree: Path, files: dict[str, bytes], data: Path) -> list[Cost]:
+    """From an empty cache, then after an edit in the file with most calls, then after a new class in it."""
+    path = max((path for path in files if not in_test_folder(path)), key=lambda path: files[path].count(b"("))
+    source, costs = files[path], []
+    for text in (
+        source,
+        source.replace(b"return ", b"return -", 1),
+        source + _DECLARATIONS[Path(path).suffix],
+    ):
+        (tree / path).write_bytes(text)
+        costs.append(_run(tree, data))
+    return costs
+
+
 @click.command(help=__doc__)
 @click.argument("checkouts", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(checkouts: Path | None) -> None:
@@ -73,14 +90,8 @@ def main(checkouts: Path | None) -> None:
         # Compiles the modules, as an installation does.
         (work / "empty").mkdir()
         _run(work / "empty", work / "first", "--method=doc2vec")
-        first = _run(usual, work / "data")
-        edited = max(
-            (path for path in files if not in_test_folder(path)), key=lambda path: files[path].count(b"(")
-        )
-        (usual / edited).write_bytes(files[edited].replace(b"return ", b"return -", 1))
-        second = _run(usual, work / "data")
-        (usual / edited).write_bytes(files[edited] + _DECLARATIONS[Path(edited).suffix])
-        third = _run(usual, work / "data")
+        rounds = [_runs_around_edits(usual, files, work / f"data{number}") for number in range(ROUNDS)]
+        first, second, third = map(statistics.median_low, zip(*rounds, strict=True))
         doc2vec = _run(usual, work / "paper", "--method=doc2vec")
         tenfold = _run(large, work / "more")
     print_row("Test links", "Ratio", "Target", "Measured")

@@ -14,7 +14,8 @@ from datetime import datetime
 from scipy.sparse import csr_array
 
 from tracebridge.ranking.history import History
-from tracebridge.ranking.terms import Bags, DocumentCounts, Floats, Vocabulary, stack
+from tracebridge.ranking.stack import Stack
+from tracebridge.ranking.terms import Bags, DocumentCounts, Floats, Vocabulary
 from tracebridge.ranking.timeline import Numbers, Timeline, comments_until, seconds
 from tracebridge.records import Change, Issue
 
@@ -42,7 +43,7 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:
-    """The candidates at one moment, with a row in `matrix` for each field of each."""
+    """The candidates at one moment, with a row in `matrix` for each field of each. The next one voids it."""
 
     numbers: Numbers
     entries: list[Entry]
@@ -68,8 +69,7 @@ class Index(ABC):
         self._change_bags: dict[str, Bags] = {}
         self._issue_counts = DocumentCounts()
         self._change_counts = DocumentCounts()
-        self._candidates: list[Entry] = []
-        self._matrix = csr_array((0, 0))
+        self._stack = Stack()
 
     @abstractmethod
     def issue_fields(self, issue: Issue, links: list[Change]) -> Sequence[Iterable[Hashable]]:
@@ -97,7 +97,7 @@ class Index(ABC):
         """A rough figure, which takes no longer to work out for a long history."""
         records = len(self.timeline.issues) + len(self.history.changes) + 2 * len(self._entries)
         characters = self.timeline.characters + self.history.characters
-        return int(700 * records + 2 * characters + 170 * len(self.vocabulary) + 24 * self._matrix.nnz)
+        return int(700 * records + 2 * characters + 170 * len(self.vocabulary) + 24 * self._stack.size)
 
     def snapshot(
         self, change: Change, at: datetime | None, also_open: Collection[int], exclude: Collection[int]
@@ -120,14 +120,11 @@ class Index(ABC):
             self._sweep(issue_bags + change_bags)
         terms = len(self.vocabulary)
         entries = list(map(self._entries.__getitem__, numbers.tolist()))
-        if entries != self._candidates:
-            self._candidates, self._matrix = entries, stack([entry.bags for entry in entries], terms)
-        elif self._matrix.shape[1] != terms:
-            self._matrix.resize(self._matrix.shape[0], terms)
+        matrix = self._stack.move_to([entry.bags for entry in entries], terms)
         in_issues = self._issue_counts.move_to(set(issue_bags), terms)
         in_changes = self._change_counts.move_to(set(change_bags), terms)
         return Snapshot(
-            numbers, entries, self._matrix, in_issues, in_changes, len(issue_bags), changes, change_bags
+            numbers, entries, matrix, in_issues, in_changes, len(issue_bags), changes, change_bags
         )
 
     def _read_issues(self, numbers: set[int], at: datetime | None, but: str) -> None:
@@ -164,4 +161,4 @@ class Index(ABC):
         """Keep the vocabulary, and with it the cost of an answer, from growing with history."""
         self.vocabulary.keep_only(in_use)
         self._sweep_at = max(SWEEP_FROM_TERMS, 2 * len(self.vocabulary))
-        self._issue_counts, self._change_counts, self._candidates = DocumentCounts(), DocumentCounts(), []
+        self._issue_counts, self._change_counts, self._stack = DocumentCounts(), DocumentCounts(), Stack()

@@ -66,14 +66,6 @@ class Bags:
         return dict(zip(self.ids[part].tolist(), self.frequencies[part].tolist(), strict=True))
 
 
-def stack(texts: Sequence[Bags], terms: int) -> csr_array:
-    """A row for each field of each text, and a column for each term."""
-    ends = np.fromiter(chain([0], *(text.sizes for text in texts)), np.int32).cumsum(dtype=np.int32)
-    ids = np.concatenate([text.ids for text in texts])
-    frequencies = np.concatenate([text.frequencies for text in texts])
-    return csr_array((frequencies, ids, ends), shape=(len(ends) - 1, terms))
-
-
 class DocumentCounts:
     """In how many of a changing set of texts each term occurs. Moving the set costs only its difference."""
 

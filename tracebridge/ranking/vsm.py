@@ -5,29 +5,28 @@ from datetime import datetime
 
 import numpy as np
 
-from tracebridge.diffs import readable_files
 from tracebridge.ranking.answers import make_answer
 from tracebridge.ranking.index import Index
-from tracebridge.ranking.reading import body_of, change_body, title_of
+from tracebridge.ranking.paper.documents import SHOWN_WORDS, Document, Reader, document
+from tracebridge.ranking.reading import body_of, title_of
 from tracebridge.ranking.terms import Bags, row_norms
 from tracebridge.records import Answer, Change, Issue, Reason
 from tracebridge.text.analyzer import Analyzer
 
 THRESHOLD = 0.3
-SHOWN_WORDS = 5
 
 
 class VectorSpaceRanker(Index):
     def __init__(self, analyzer: Analyzer, *, translate: bool = False) -> None:
         super().__init__()
         self._analyzer = analyzer
-        self._translate = translate
+        self._reader = Reader(analyzer, translate)
 
     def issue_fields(self, issue: Issue, links: list[Change]) -> list[list[str]]:
-        return [self._terms(_prose(issue), issue.translation)]
+        return [self._reader.terms(document(issue))]
 
     def earlier_change_fields(self, change: Change) -> list[list[str]]:
-        return [self._terms(_prose(change), "")]
+        return [self._reader.terms(Document(f"{title_of(change)}\n{body_of(change)}"))]
 
     def rank(
         self,
@@ -43,10 +42,8 @@ class VectorSpaceRanker(Index):
         snapshot = self.snapshot(change, at, also_open, exclude)
         if snapshot is None:
             return Answer()
-        prose = f"{title_of(change)}\n{change_body(change)}"
-        code = "\n".join(f"{file.path}\n{file.text}" for file in readable_files(change.files))
-        terms = self._terms(prose, change.translation) + self._terms(code, "", code=True)
-        query = Bags([terms], self.vocabulary, query=True)
+        text = document(change)
+        query = Bags([self._reader.terms(text)], self.vocabulary, query=True)
 
         texts = snapshot.issues + len(snapshot.changes)
         idf = np.log((texts + 1) / (snapshot.in_issues + snapshot.in_changes + 0.5))
@@ -60,7 +57,9 @@ class VectorSpaceRanker(Index):
             entry = snapshot.entries[position]
             shares = dict(zip(entry.bags.ids, entry.bags.frequencies * weights[entry.bags.ids], strict=True))
             # A word that only translation supplies is shown as the other side writes it.
-            written = self._analyzer.written_forms(f"{_prose(entry.issue)}\n{prose}\n{code}")
+            written = self._analyzer.written_forms(
+                f"{document(entry.issue).prose}\n{text.prose}\n{text.code}"
+            )
             found = zip(self.vocabulary.find(written), written.values(), strict=True)
             words = sorted((-shares[term], word) for term, word in found if shares.get(term))
             return (Reason("words", tuple(word for _, word in words[:SHOWN_WORDS])),) if words else ()
@@ -72,11 +71,3 @@ class VectorSpaceRanker(Index):
             threshold=THRESHOLD if confidence is None else confidence,
             reasons=shared_words if explain else None,
         )
-
-    def _terms(self, text: str, given: str, *, code: bool = False) -> list[str]:
-        terms = self._analyzer.terms(text)
-        return terms + self._analyzer.translate(text, given, code=code).terms if self._translate else terms
-
-
-def _prose(record: Issue | Change) -> str:
-    return f"{title_of(record)}\n{body_of(record)}"
