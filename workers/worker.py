@@ -60,6 +60,9 @@ class _Worker(SimpleWorker):
     max_connection_wait_time = 2.0
     background: list[threading.Thread]
 
+    def subscribe(self) -> None:
+        """We send none of RQ's remote commands, and their listener can hold up a stop for a minute."""
+
     def check_for_suspension(self, burst: bool) -> None:
         # RQ first calls this after forking its scheduler, and a fork must not copy a thread's locks.
         while self.background:

@@ -5,11 +5,13 @@ import signal
 import socket
 
 import pytest
+import redis
 import requests
 
 from tests.ops import story
 from tests.ops.running import descendants, processes, settle, wait_for
 from tracebridge.settings import Settings
+from workers import tally
 
 
 def child(server, ending):
@@ -103,6 +105,15 @@ def test_parts_that_run_alone_need_a_redis(arguments, cli):
     result = cli(*arguments)
     assert result.exit_code == 1
     assert "Set TRACEBRIDGE_REDIS_URL" in result.output
+
+
+def test_a_worker_stops_on_sigterm_with_no_subscription_to_wait_for(start, redis_url):
+    worker = start("worker", redis_url=redis_url)
+    with redis.Redis.from_url(redis_url) as connection:
+        # It reports only once RQ has set it up.
+        wait_for(lambda: tally.workers_alive(connection, "live"))
+        assert connection.pubsub_channels() == []
+    assert worker.stop() == 0
 
 
 def test_two_webs_and_three_workers_on_postgresql_post_each_comment_once(
