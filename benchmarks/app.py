@@ -122,11 +122,16 @@ def workers() -> None:
         own = {f"{PREFIX}DATA_DIR": str(app.settings.data_dir), f"{PREFIX}REDIS_URL": app.settings.redis_url}
         environment = isolated(github.environment() | own | {f"{PREFIX}LOG_LEVEL": "ERROR"})
         program = Program("A worker", [sys.executable, "-m", "bot", "worker", "--queue", "live"], environment)
-        changes = cycle(corpus.changes)
+        # A repeated change would be the same commit, which has its check run already.
+        changes = (
+            replace(change, title=f"{change.title} {step}")
+            for step, change in enumerate(cycle(corpus.changes))
+        )
 
         def rate(count: int) -> float:
             github.hooks.hold()
             pulls = [open_pull(repo, change) for repo, change in zip(cycle(repos), islice(changes, count))]
+            assert not any(pull.check_runs for pull in pulls)
             started = time.perf_counter()
             github.hooks.release()
             while not all(pull.check_runs for pull in pulls):
