@@ -4,7 +4,7 @@ from tests.testlinks.trees import PYTHON, sources
 from tracebridge.store import artifacts
 from tracebridge.testlinks.sources import MAX_FILE_BYTES
 from tracebridge.testlinks.testmap import ARTIFACT
-from workers import testmap
+from workers import catalog, testmap
 
 FILES = {path: data.decode() for path, data in sources(PYTHON).items()}
 CHANGE = {
@@ -52,6 +52,24 @@ def test_a_push_updates_the_map_and_no_source_stays(app, install):
     assert ["tests/test_mailer.py", "test_mailer"] in stored(app, repo)["tests"]
     assert "large.py" not in stored(app, repo)["files"]
     assert list((app.settings.data_dir / "scratch").iterdir()) == []
+
+
+def test_a_sync_builds_the_map_again_only_after_a_missed_push_or_an_upgrade(app, install, monkeypatch):
+    repo = install(FILES)
+
+    def is_rebuilt():
+        before = app.read(artifacts.updated_at, repo.id, ARTIFACT)
+        app.services.dispatcher.request(catalog.sync(app.repository(repo)))
+        app.settle()
+        return app.read(artifacts.updated_at, repo.id, ARTIFACT) != before
+
+    assert not is_rebuilt()
+    monkeypatch.setattr(testmap, "code_version", lambda: "newer")
+    assert is_rebuilt()
+    app.github.hooks.target = None
+    repo.push("Work", CHANGE)
+    assert is_rebuilt()
+    assert not is_rebuilt()
 
 
 def test_a_pull_request_is_answered_before_the_map_exists(app, github):

@@ -35,12 +35,10 @@ class Remote:
             stdin="".join(f"{refspec}\n" for refspec in refspecs),
         )
 
-    def refs(self, folder: Path, pattern: str) -> set[str]:
-        """The names of the remote's refs that match."""
-        return {
-            line.partition("\t")[2]
-            for line in self._git(folder, "ls-remote", "--", self.url, pattern).splitlines()
-        }
+    def refs(self, folder: Path, pattern: str) -> dict[str, str]:
+        """The SHA of each of the remote's refs that match, by name."""
+        lines = self._git(folder, "ls-remote", "--", self.url, pattern).splitlines()
+        return {name: sha for sha, _, name in (line.partition("\t") for line in lines)}
 
     def _git(self, folder: Path, *arguments: str, stdin: str = "") -> str:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -17,7 +17,7 @@ from tracebridge.testlinks.parsing import read_facts
 
 # The oldest entries go once there are more than this many.
 MAX_CACHED_FILES = 100_000
-_READERS = ("testlinks/languages/*.py", "testlinks/*.py", "text/*.py")
+_READERS = ("testlinks/languages/*.py", "testlinks/*.py", "testlinks/*.json", "text/*.py")
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +51,7 @@ def _key(path: str, data: bytes) -> str:
 
 
 @cache
-def _version() -> str:
+def code_version() -> str:
     """Changes with the code that makes the values, so that none is ever stale after an upgrade."""
     package = Path(__file__).parents[1]
     contents = sorted(module.read_bytes() for pattern in _READERS for module in package.glob(pattern))
@@ -68,19 +68,19 @@ def read_values(folder: Path, keys: Iterable[str]) -> dict[str, Any]:
     query = "SELECT key, facts.value FROM facts WHERE key IN (SELECT value FROM json_each(?))"
     try:
         with closing(_connect(folder)) as connection:
-            rows = connection.execute(query, [json.dumps([_version() + key for key in keys])])
-            return {key.removeprefix(_version()): json.loads(value) for key, value in rows}
+            rows = connection.execute(query, [json.dumps([code_version() + key for key in keys])])
+            return {key.removeprefix(code_version()): json.loads(value) for key, value in rows}
     except sqlite3.Error as error:
         logger.warning("The cache in %s cannot be read: %s", folder, error)
         return {}
 
 
 def write_values(folder: Path, values: Mapping[str, Any]) -> None:
-    rows = ((_version() + key, json.dumps(value, separators=(",", ":"))) for key, value in values.items())
+    rows = ((code_version() + key, json.dumps(value, separators=(",", ":"))) for key, value in values.items())
     try:
         with closing(_connect(folder)) as connection, connection:
             connection.execute(
-                "DELETE FROM facts WHERE key < :version OR key > :version || '~'", {"version": _version()}
+                "DELETE FROM facts WHERE key < :version OR key > :version || '~'", {"version": code_version()}
             )
             connection.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", rows)
             oldest = "DELETE FROM facts WHERE rowid <= (SELECT max(rowid) FROM facts) - ?"
