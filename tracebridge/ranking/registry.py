@@ -4,6 +4,7 @@ from tracebridge.errors import TracebridgeError
 from tracebridge.ranking.index import Index
 from tracebridge.ranking.learned.ranker import LearnedRanker
 from tracebridge.ranking.methods import DEFAULT, METHODS
+from tracebridge.ranking.paper import make_paper_ranker
 from tracebridge.ranking.ranker import Ranker
 from tracebridge.ranking.vsm import VectorSpaceRanker
 from tracebridge.ranking.weights import Weights, shipped_weights
@@ -30,8 +31,6 @@ def make_ranker(
         return LearnedRanker(analyzer, weights or shipped_weights(), hindsight=hindsight)
     if method in ("vsm", "vsm-tr"):
         return VectorSpaceRanker(analyzer, translate=method == "vsm-tr")
-    from tracebridge.ranking.paper import make_paper_ranker  # gensim takes a second to import
-
     return make_paper_ranker(method, analyzer, seed=seed, distance=distance, topics=topics)
 
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from tracebridge.optional import require_gensim
 from tracebridge.output.progress import Progress, no_progress
 from tracebridge.testlinks.cache import load_facts
 from tracebridge.testlinks.class_links import ClassLinker
@@ -89,6 +90,7 @@ def _links(
         convention, reasons = Convention(usages.project), ("the test is named after it",)
         tests = tests_at(usages, method.level)
         return {test: [Link(code, 1, reasons, True) for code in convention.targets(test)] for test in tests}
+    require_gensim(f"The method {method.name}")
     from tracebridge.testlinks.paper import methods
 
     others = [(files, Usages(Project(load_facts(files, cache, progress)))) for files in method.joint]

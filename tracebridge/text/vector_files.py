@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from tracebridge.errors import TracebridgeError
+from tracebridge.optional import require_gensim
 from tracebridge.text.derived import Table, derived
 from tracebridge.text.vectors import WORD_START, Rows, Source, Vectors, unit
 
@@ -151,6 +152,7 @@ def _convert(paths: tuple[Path, ...], vocabulary: int | None, folder: Path) -> N
 
 
 def _read_with_gensim(path: Path, limit: int | None) -> Any:
+    require_gensim(f"Reading {path}")
     from gensim.models import KeyedVectors, fasttext
     from gensim.utils import open as open_compressed
 

@@ -88,6 +88,7 @@ def command(
 
     from tracebridge.evaluation.comparison import compare, measure
     from tracebridge.evaluation.tables import as_json, as_text
+    from tracebridge.optional import has_gensim
     from tracebridge.ranking.registry import make_ranker
     from tracebridge.settings import load_settings
     from tracebridge.text.loading import load_analyzer
@@ -96,9 +97,14 @@ def command(
     exams = _exams(corpora, prune, questions)
     analyzer = load_analyzer(load_settings(), vectors=vectors, vocabulary=vocabulary)
     if not methods:
-        methods = [method for method in METHODS if analyzer.vectors or method[:3] not in ("weg", "clg")]
-        if not analyzer.vectors:
-            click.echo("Without word vectors, weg and clg are left out.", err=True)
+        methods = list(METHODS)
+        for need, is_met, models in (
+            ("word vectors", bool(analyzer.vectors), ("weg", "clg")),
+            ("gensim", has_gensim(), ("lsi", "lda")),
+        ):
+            if not is_met:
+                methods = [method for method in methods if not method.startswith(models)]
+                click.echo(f"Without {need}, {' and '.join(models)} are left out.", err=True)
     rankers = {method: partial(make_ranker, method, analyzer, **model) for method in methods}
     for new_ranker in rankers.values():
         new_ranker()  # one that cannot run says so now

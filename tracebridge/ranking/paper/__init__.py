@@ -3,6 +3,7 @@
 import math
 
 from tracebridge.errors import TracebridgeError
+from tracebridge.optional import require_gensim
 from tracebridge.ranking.paper.documents import Reader
 from tracebridge.ranking.paper.gvsm import GeneralisedRanker
 from tracebridge.ranking.paper.topic_models import fit_lda, fit_lsi
@@ -23,6 +24,7 @@ def make_paper_ranker(
     model = name.removesuffix("-tr")
     reader = Reader(analyzer, translate=model != name)
     if model in DEFAULT_TOPICS:
+        require_gensim(f"The method {name}")
         fit = fit_lsi if model == "lsi" else fit_lda
         count = topics or DEFAULT_TOPICS[model]
         return TopicRanker(reader, lambda texts: fit(texts, count, seed), distance, THRESHOLDS[model])
