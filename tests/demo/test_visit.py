@@ -29,7 +29,7 @@ def address(tmp_path):
 def test_a_visit(page, address):
     """One test, since starting the demo costs more than all the rest."""
     check, comment = page.get_by_label("Check run"), page.locator(".by-bot")
-    *aimed, stray = example.proposals()
+    chinese, japanese, korean, german, stray = example.proposals()
 
     def open_pull(proposal):
         page.goto(address)
@@ -38,15 +38,17 @@ def test_a_visit(page, address):
     open_pull(stray)
     expect(check).to_contain_text("No likely issue")
     expect(comment).to_have_count(0)
-    for proposal in reversed(aimed):
+    # The Korean one last: its match is strong enough for a comment however many changes came before.
+    for proposal in (chinese, japanese, german, korean):
         open_pull(proposal)
         expect(check.locator("tbody tr").first).to_contain_text(f"#{proposal.meant_for} ")
-    expect(comment).to_contain_text("上传大图片时服务器内存不足而崩溃")
-    expect(check).to_contain_text("tests/test_photos.py")
-    expect(check).to_contain_text("shop/pages.py")
+        if proposal is chinese:
+            expect(check).to_contain_text("tests/test_photos.py")
+            expect(check).to_contain_text("shop/pages.py")
+    expect(comment).to_contain_text("배송 주소에 우편번호가 빠져 있습니다")
 
     check.get_by_role("button", name="Close on merge").click()
-    expect(check).to_contain_text(f"Linked to #{aimed[0].meant_for}")
+    expect(check).to_contain_text(f"Linked to #{korean.meant_for}")
     expect(comment).to_have_count(0)
 
     page.goto(address)

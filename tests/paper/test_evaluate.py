@@ -1,4 +1,5 @@
 import json
+import sys
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score
 
 from bot.cli.main import main
-from tests.shared import SHARED, needs_shared
+from tests.shared import SHARED, needs_gensim, needs_shared
 from tests.text.translation_server import KEY, translation_server
 from tracebridge.evaluation.corpus import Corpus, write_corpus
 from tracebridge.evaluation.languages import pruned
@@ -77,6 +78,18 @@ def test_figures_split_by_time_heuristic_and_by_language(corpus):
     assert [(pair["first"], pair["second"]) for pair in report["comparisons"]] == [("vsm-tr", "vsm")]
 
 
+def test_without_gensim_its_methods_are_left_out_or_refused_by_name(corpus, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    result = evaluate(corpus)
+    assert "Without gensim, lsi and lda are left out" in result.stderr
+    assert "vsm-tr" in result.stdout
+    for arguments in (["rank", "--method=lsi"], ["tests", "--method=doc2vec"]):
+        refused = CliRunner().invoke(main, [*arguments, str(corpus)])
+        assert refused.exit_code == 1
+        assert "needs gensim" in refused.stderr
+
+
+@needs_gensim
 @pytest.mark.parametrize(("suffix", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml")])
 def test_table_json_and_plot_come_from_one_run(corpus, tmp_path, suffix, start):
     result = evaluate(corpus, "--json", tmp_path / "out.json", "--plot", tmp_path / f"plot.{suffix}")

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
+from tests.shared import needs_gensim
 from tracebridge.errors import TracebridgeError
 from tracebridge.settings import Settings
 from tracebridge.text import derived, dictionaries
@@ -44,6 +45,7 @@ def test_text_files_load(tmp_path, name, text):
     assert vectors.lookup(["login", "unknown"]).tolist() == [[0, 1, 0], [0, 0, 0]]
 
 
+@needs_gensim
 def test_binary_word2vec_and_fasttext_files_load(tmp_path):
     from gensim.models import fasttext
 
@@ -76,6 +78,7 @@ def test_a_models_folder_gives_words_the_sum_of_their_pieces(tmp_path, tokenizer
     assert find_vectors(folder, vocabulary=1).lookup(["log", "login"]).any(axis=1).tolist() == [True, False]
 
 
+@needs_gensim
 def test_what_cannot_be_read_is_named(tmp_path):
     cut = small_model(tmp_path / "cut", {"type": "Unigram", "vocab": []})
     weights = tmp_path / "cut" / "model.safetensors"
