@@ -8,7 +8,14 @@ from hypothesis import strategies as st
 
 from tests.ranking.project import FIX, ISSUES, day
 from tracebridge.errors import TracebridgeError
-from tracebridge.evaluation.corpus import Corpus, issue_from_row, read_corpus, to_row, write_corpus
+from tracebridge.evaluation.corpus import (
+    Corpus,
+    issue_from_row,
+    read_corpus,
+    to_row,
+    write_corpus,
+    write_rows,
+)
 from tracebridge.records import Comment, Issue
 
 TIMES = st.datetimes(timezones=st.just(UTC))
@@ -74,3 +81,14 @@ def test_missing_parts_are_named(tmp_path):
         read_corpus(tmp_path / "nothing")
     with pytest.raises(TracebridgeError, match=r"changes\.jsonl is missing"):
         read_corpus(tmp_path)
+
+
+def test_an_interrupted_write_leaves_the_earlier_file(tmp_path):
+    def rows():
+        yield {"number": 2}
+        raise KeyboardInterrupt
+
+    write_rows(path := tmp_path / "issues.jsonl", [{"number": 1}])
+    with pytest.raises(KeyboardInterrupt):
+        write_rows(path, rows())
+    assert [file.read_text() for file in tmp_path.iterdir()] == ['{"number": 1}\n']

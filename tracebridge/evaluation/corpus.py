@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from tracebridge.errors import TracebridgeError
+from tracebridge.output.destination import draft_for
 from tracebridge.records import Change, Issue
 
 ISSUES_FILE = "issues.jsonl"
@@ -50,7 +51,10 @@ def write_corpus(folder: Path, issues: Iterable[Issue], changes: Iterable[Change
 
 def write_rows(path: Path, rows: Iterable[dict[str, Any]]) -> None:
     # A lone surrogate becomes \udXXX, which is also JSON's escape for it.
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+    with (
+        draft_for(path) as draft,
+        draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file,
+    ):
         file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
 
 

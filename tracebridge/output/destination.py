@@ -2,6 +2,8 @@
 
 import shutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,20 +19,23 @@ def check_destination(path: Path | None) -> None:
 def write_output(text: str, path: Path | None) -> None:
     """Write UTF-8 to the file, or to standard output without one, leaving line ends as they are."""
     data = (text if text.endswith("\n") else text + "\n").encode(errors="replace")
-    if path and path.is_file() and not path.is_symlink():
-        _replace(path, data)
-    elif path:
-        path.write_bytes(data)
+    if path:
+        with draft_for(path) as draft:
+            draft.write_bytes(data)
     else:
         sys.stdout.flush()
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
 
 
-def _replace(path: Path, data: bytes) -> None:
-    """By way of a draft, so that a full disk does not cost the earlier report."""
+@contextmanager
+def draft_for(path: Path) -> Iterator[Path]:
+    """Where to write. An earlier file is replaced only at the end, so a full disk or Ctrl-C spares it."""
+    if not path.is_file() or path.is_symlink():
+        yield path
+        return
     with TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, path.name)
-        draft.write_bytes(data)
+        yield draft
         shutil.copymode(path, draft)
         draft.replace(path)

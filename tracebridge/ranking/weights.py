@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from tracebridge.errors import TracebridgeError
+from tracebridge.output.destination import write_output
 from tracebridge.ranking.learned.features import DECIDING, SITUATIONS, features_of
 
 SHIPPED = Path(__file__).with_name("weights.json")
@@ -66,7 +67,7 @@ def read_weights(path: Path) -> Weights:
 
 
 def write_weights(path: Path, weights: Weights) -> None:
-    path.write_text(json.dumps(weights.to_json(), indent=1) + "\n", encoding="utf-8")
+    write_output(json.dumps(weights.to_json(), indent=1), path)
 
 
 @cache

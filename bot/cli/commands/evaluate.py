@@ -89,6 +89,7 @@ def command(
     from tracebridge.evaluation.comparison import compare, measure
     from tracebridge.evaluation.tables import as_json, as_text
     from tracebridge.optional import has_gensim
+    from tracebridge.output.destination import write_output
     from tracebridge.ranking.registry import make_ranker
     from tracebridge.settings import load_settings
     from tracebridge.text.loading import load_analyzer
@@ -128,8 +129,8 @@ def command(
     if json_file != Path("-"):
         click.echo(as_text(exams, results, comparisons))
     if json_file:
-        with click.open_file(json_file, "w", encoding="utf-8") as file:
-            click.echo(json.dumps(as_json(exams, results, comparisons), indent=2), file)
+        figures = json.dumps(as_json(exams, results, comparisons), indent=2)
+        write_output(figures, None if json_file == Path("-") else json_file)
     if plot:
         from tracebridge.evaluation.plot import save_plot
 

@@ -56,9 +56,11 @@ def command(
     """
     import json
     import sys
+    from contextlib import nullcontext
 
     from tracebridge.evaluation.corpus import CHANGES_FILE, ISSUES_FILE, read_corpus
     from tracebridge.evaluation.replay import answer_row, is_unlinked, replay
+    from tracebridge.output.destination import draft_for
     from tracebridge.ranking.registry import make_ranker
     from tracebridge.ranking.weights import read_weights
     from tracebridge.settings import load_settings
@@ -93,7 +95,8 @@ def command(
         confidence=confidence,
     )
     with (
-        click.open_file(output, "w", encoding="utf-8", errors="backslashreplace") as file,
+        nullcontext(output) if output == "-" else draft_for(Path(output)) as target,
+        click.open_file(str(target), "w", encoding="utf-8", errors="backslashreplace") as file,
         click.progressbar(
             answers,
             length=sum(map(is_unlinked, records.changes)),
