@@ -38,7 +38,7 @@ def test_a_visit(page, address):
     open_pull(stray)
     expect(check).to_contain_text("No likely issue")
     expect(comment).to_have_count(0)
-    # The Korean one last: its match is strong enough for a comment however many changes came before.
+    # The Korean one last: each earlier change weakens a match, and this one has room to spare.
     for proposal in (chinese, japanese, german, korean):
         open_pull(proposal)
         expect(check.locator("tbody tr").first).to_contain_text(f"#{proposal.meant_for} ")

@@ -27,8 +27,8 @@ RIVAL_QUANTILE = 0.25
 # What a threshold must reach on the examples, and the range that it is taken from.
 LEAST_PRECISION = 0.95
 MOST_FALSE_ALARMS = 0.065
-# Known links would allow a lower one, but they flatter: below 0.7, most suggestions for changes that
-# nobody linked are wrong, and those are the ones that people see.
+# Known links would allow a lower one, but they flatter: below 0.7, fewer than half of the suggestions
+# for changes that nobody linked are right, and those are the ones that people see.
 THRESHOLDS = np.arange(70, 100) / 100
 DECIMALS = 4
 
